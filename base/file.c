@@ -1,0 +1,190 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+char *path_join(Arena *arena, const char *folder, const char *name, Error *error)
+{
+    const size_t length = strlen(folder);
+    if (name[0] == '/' || length == 0 || strcmp(folder, ".") == 0)
+        return arena_printf(arena, error, "%s", name);
+    return arena_printf(arena, error, "%s%s%s", folder, folder[length - 1] == '/' ? "" : "/", name);
+}
+
+char *path_parent(Arena *arena, const char *path, Error *error)
+{
+    const char *slash = strrchr(path, '/');
+    if (!slash)
+        return arena_printf(arena, error, ".");
+    return arena_printf(arena, error, "%.*s", slash == path ? 1 : (int)(slash - path), path);
+}
+
+bool path_is_folder(const char *path)
+{
+    struct stat info;
+    return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
+}
+
+bool path_stays_inside(const char *name)
+{
+    if (name[0] == '/' || name[0] == '\0')
+        return false;
+    for (const char *part = name; *part; part += strspn(part, "/")) {
+        const size_t length = strcspn(part, "/");
+        if (length == 2 && part[0] == '.' && part[1] == '.')
+            return false;
+        part += length;
+    }
+    return true;
+}
+
+/* Creates each folder that `path` names before a slash. `path` is changed and restored. */
+static bool create_parents(char *path, Error *error)
+{
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (mkdir(path, 0777) != 0) {
+            const int cause = errno;
+            if (!path_is_folder(path)) {
+                errno = cause == EEXIST ? ENOTDIR : cause;
+                return FAIL_ERRNO(error, "%s: cannot create the folder", path);
+            }
+        }
+        *slash = '/';
+    }
+    return true;
+}
+
+bool folder_create(const char *path, Error *error)
+{
+    Arena arena = {0};
+    char *slashed = arena_printf(&arena, error, "%s/", path);
+    const bool ok = slashed && create_parents(slashed, error);
+    arena_release(&arena);
+    return ok;
+}
+
+static int open_regular(const char *path, size_t *size, Error *error)
+{
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    struct stat info;
+    if (descriptor < 0 || fstat(descriptor, &info) != 0) {
+        error_set_errno(error, "%s: cannot open", path);
+    } else if (!S_ISREG(info.st_mode)) {
+        error_set(error, STATUS_BAD_INPUT, "%s: is %s, not a regular file", path,
+                  S_ISDIR(info.st_mode) ? "a folder" : "a pipe, socket or device");
+    } else {
+        *size = (size_t)info.st_size;
+        return descriptor;
+    }
+    if (descriptor >= 0)
+        close(descriptor);
+    return -1;
+}
+
+FILE *file_open(const char *path, Error *error)
+{
+    size_t size;
+    const int descriptor = open_regular(path, &size, error);
+    if (descriptor < 0)
+        return NULL;
+    FILE *stream = fdopen(descriptor, "rb");
+    if (!stream) {
+        error_set_errno(error, "%s: cannot open", path);
+        close(descriptor);
+    }
+    return stream;
+}
+
+static void unmap(void *resource)
+{
+    const Bytes *mapping = resource;
+    munmap((void *)mapping->data, mapping->size);
+}
+
+bool file_map(Arena *arena, const char *path, Bytes *bytes, Error *error)
+{
+    Bytes *mapping = arena_allocate(arena, 1, sizeof *mapping, error);
+    const int descriptor = mapping ? open_regular(path, &mapping->size, error) : -1;
+    if (descriptor < 0)
+        return false;
+    if (mapping->size == 0) { /* which mmap refuses */
+        close(descriptor);
+        *bytes = (Bytes){(const uint8_t *)"", 0};
+        return true;
+    }
+    mapping->data = mmap(NULL, mapping->size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    const bool ok = mapping->data != MAP_FAILED || FAIL_ERRNO(error, "%s: cannot map", path);
+    close(descriptor);
+    *bytes = *mapping;
+    return ok && arena_defer(arena, unmap, mapping, error);
+}
+
+bool output_open(OutputFile *file, const char *path, Error *error)
+{
+    *file = (OutputFile){.path = path};
+    /* Renaming would replace a device or a pipe, such as /dev/stdout, so write to it directly. */
+    struct stat info;
+    if (stat(path, &info) == 0 && !S_ISREG(info.st_mode)) {
+        file->stream = fopen(path, "wbe");
+        return file->stream || FAIL_ERRNO(error, "%s: cannot write", path);
+    }
+
+    const char *slash = strrchr(path, '/');
+    const int folder_length = slash ? (int)(slash - path) + 1 : 0;
+    const size_t size = (size_t)folder_length + 64;
+    file->temporary = memory_zeroed(size, 1, error);
+    if (!file->temporary)
+        return false;
+    for (unsigned attempt = 0; !file->stream; attempt++) {
+        snprintf(file->temporary, size, "%.*s.partial-%ld-%u", folder_length, path, (long)getpid(),
+                 attempt);
+        file->stream = fopen(file->temporary, "wbxe");
+        if (file->stream || errno == EEXIST)
+            continue;
+        if (attempt > 0 || (errno != ENOENT && errno != ENOTDIR))
+            error_set_errno(error, "%s: cannot write", path);
+        else if (create_parents(file->temporary, error))
+            continue;
+        free(file->temporary);
+        return false;
+    }
+    return true;
+}
+
+bool output_commit(OutputFile *file, Error *error)
+{
+    bool ok = fflush(file->stream) == 0 && !ferror(file->stream);
+    ok = fclose(file->stream) == 0 && ok;
+    ok = ok && (!file->temporary || rename(file->temporary, file->path) == 0);
+    if (!ok) {
+        error_set_errno(error, "%s: cannot write", file->path);
+        if (file->temporary)
+            unlink(file->temporary);
+    }
+    free(file->temporary);
+    return ok;
+}
+
+void output_discard(OutputFile *file)
+{
+    fclose(file->stream);
+    if (file->temporary)
+        unlink(file->temporary);
+    free(file->temporary);
+}
+
+bool file_write(const char *path, Bytes bytes, Error *error)
+{
+    OutputFile file;
+    if (!output_open(&file, path, error))
+        return false;
+    if (bytes.size > 0)
+        fwrite(bytes.data, 1, bytes.size, file.stream);
+    return output_commit(&file, error);
+}

@@ -1,0 +1,40 @@
+/* Paths, and files that are read whole or appear whole. */
+#pragma once
+
+#include <stdio.h>
+
+#include "base/memory.h"
+
+/* `name` alone if it is absolute. */
+char *path_join(Arena *arena, const char *folder, const char *name, Error *error);
+
+/* The folder that holds `path`; "." for a bare name. */
+char *path_parent(Arena *arena, const char *path, Error *error);
+
+bool path_is_folder(const char *path);
+
+/* Whether `name`, joined to any folder, names a file inside it: relative, and without "..". */
+bool path_stays_inside(const char *name);
+
+/* Like mkdir -p. */
+bool folder_create(const char *path, Error *error);
+
+/* Opens a regular file. Anything else is refused, since a pipe or device could hang the reader. */
+FILE *file_open(const char *path, Error *error);
+
+/* Maps a regular file, read-only, until the arena is released. */
+bool file_map(Arena *arena, const char *path, Bytes *bytes, Error *error);
+
+/* Written under a temporary name, and renamed to `path` only when complete. */
+typedef struct {
+    FILE *stream; /* write errors need no checks: output_commit reports them */
+    const char *path;
+    char *temporary;
+} OutputFile;
+
+/* Creates missing folders. `path` must outlive the file. End with commit or discard. */
+bool output_open(OutputFile *file, const char *path, Error *error);
+bool output_commit(OutputFile *file, Error *error);
+void output_discard(OutputFile *file);
+
+bool file_write(const char *path, Bytes bytes, Error *error);

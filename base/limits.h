@@ -1,0 +1,7 @@
+/* Limits that keep a damaged or hostile file from exhausting the machine. */
+#pragma once
+
+#include <stdint.h>
+
+#define LIMIT_ALLOCATION_BYTES (UINT64_C(16) << 30) /* any one tensor or buffer */
+#define LIMIT_SYNTAX_DEPTH 200                      /* brackets inside brackets in a file */
