@@ -1,0 +1,15 @@
+/* NumPy's .npy files. */
+#pragma once
+
+#include "tosa/target.h"
+#include "tosa/tensor.h"
+
+/* Reads only the array's shape. */
+bool npy_read_shape(const char *path, Shape *shape, Error *error);
+
+/* Allocates and fills `tensor`, whose type and shape say what the file must hold. The file may use
+ * any element type, if every value is exactly one of the tensor's. */
+bool npy_read(const char *path, Tensor *tensor, Error *error);
+
+/* Uses the element type that Arm's reference model of `version` writes. */
+bool npy_write(const char *path, const Tensor *tensor, Version version, Error *error);

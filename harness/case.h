@@ -1,0 +1,54 @@
+/* A case: a graph, inputs for it, and what is expected of it. */
+#pragma once
+
+#include "tosa/graph.h"
+
+/* One run of the graph. Each array follows the main block's inputs or outputs. */
+typedef struct {
+    Tensor *inputs;
+    const char **output_files; /* inside the output folder; NULL for an output not asked for */
+    Tensor *goldens;           /* stored outputs, without data where there is none */
+} Invocation;
+
+typedef struct {
+    Arena arena;
+    Graph *graph;
+    const char *folder; /* that holds the descriptor or model */
+    /* What validation said. Unless it is STATUS_OK, the graph cannot run and has no invocations. */
+    Error validity;
+    LIST(Invocation) invocations;
+
+    bool states_status;     /* whether the descriptor says how the graph must end */
+    Status expected_status; /* if so: STATUS_OK, STATUS_UNPREDICTABLE or STATUS_ILLEGAL */
+    bool goldens_are_exact; /* floats too; otherwise only stored integers bind the reference */
+} Case;
+
+typedef struct {
+    const char *name, *file;
+} InputFile;
+
+typedef struct {
+    const char *name;
+    Shape shape;
+} InputShape;
+
+typedef struct {
+    Level level;
+    uint64_t seed;                /* for the inputs of a bare model that no file gives */
+    const InputFile *input_files; /* replace the descriptor's */
+    size_t input_file_count;
+    const InputShape *input_shapes;
+    size_t input_shape_count;
+    bool read_goldens;
+} CaseOptions;
+
+/* Reads a descriptor, a folder with a desc.json, or a bare model, and validates the graph.
+ * A graph that is illegal or unpredictable is no failure: see `validity`.
+ * Call case_release afterwards, whether or not this succeeds. */
+bool case_load(Case *test, const char *path, const CaseOptions *options, Error *error);
+void case_release(Case *test);
+
+/* The cases that `path` stands for: itself if it is a file or holds a desc.json, otherwise every
+ * desc.json and *.json5 descriptor below it, sorted. */
+typedef LIST(const char *) PathList;
+bool case_find(Arena *arena, const char *path, PathList *paths, Error *error);

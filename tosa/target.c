@@ -1,0 +1,31 @@
+#include "tosa/target.h"
+
+const char *const VERSION_NAMES[VERSION_COUNT] = {"0.60", "0.70", "0.80", "1.0"};
+
+const char *const FEATURE_NAMES[FEATURE_COUNT] = {
+    "PRO-INT",     "PRO-FP",          "EXT-INT16",        "EXT-INT4",     "EXT-BF16",
+    "EXT-FP8E4M3", "EXT-FP8E5M2",     "EXT-FFT",          "EXT-VARIABLE", "EXT-CONTROLFLOW",
+    "EXT-DYNAMIC", "EXT-DOUBLEROUND", "EXT-INEXACTROUND",
+};
+
+const char *const LEVEL_NAMES[LEVEL_COUNT] = {"none", "8k"};
+
+LevelLimits level_limits(Level level, Version version)
+{
+    static const LevelLimits LIMITS[LEVEL_COUNT] = {
+        [LEVEL_NONE] = {32, INT32_MAX, INT32_MAX, 2048, 256, 256, INT64_MAX, INT64_MAX},
+        [LEVEL_8K] = {6, 8192, 8192, 256, 6, 64, INT32_MAX, INT32_MAX},
+    };
+    LevelLimits limits = LIMITS[level];
+    if (version < TOSA_1_0) {
+        limits.max_tensor_list_size = INT64_MAX;
+        limits.max_tensor_bytes = level == LEVEL_8K ? UINT32_MAX : INT64_MAX;
+    }
+    if (version < TOSA_0_80) {
+        limits.max_scale = level == LEVEL_8K ? 64 : limits.max_scale;
+        limits.max_nesting = LIMITS[LEVEL_NONE].max_nesting;
+    }
+    if (version < TOSA_0_70)
+        limits.max_tensor_bytes = limits.max_dimension = INT64_MAX;
+    return limits;
+}
