@@ -1,0 +1,10 @@
+/* Graphs in files, whatever the format. */
+#pragma once
+
+#include "tosa/graph.h"
+
+/* Recognizes the format by content, and sets the graph's `source`. It is not yet validated. */
+Graph *model_read(const char *path, Error *error);
+
+/* The same from memory. `source` may be NULL; neither it nor `content` need outlive the call. */
+Graph *model_read_memory(Bytes content, const char *source, Error *error);

@@ -1,0 +1,9 @@
+/* A TOSA graph as a document with the tables and keys of Arm's schema. */
+#pragma once
+
+#include "formats/document.h"
+#include "tosa/graph.h"
+
+/* `root` has `version` and `regions`, and may sit inside a larger document. The graph keeps nothing
+ * of the document, and is not yet validated. */
+Graph *tosa_document_read(const Item *root, Error *error);
