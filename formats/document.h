@@ -54,6 +54,9 @@ void item_locate(const Item *item, Error *error);
 void item_error(const Item *item, Error *error, const char *format, ...) PRINTF_LIKE(3);
 #define FAIL_AT(item, error, ...) (item_error(item, error, __VA_ARGS__), false)
 
+/* The same, with the message "'key' must be <wanted>, not <its value>". */
+void item_mismatch(const Item *item, const char *wanted, Error *error);
+
 /* Like item_member, but a missing member is an error. */
 const Item *item_required(const Item *object, const char *key, Error *error);
 
