@@ -3,6 +3,8 @@
 
 #include "tosa/graph.h"
 
+typedef LIST(const char *) PathList;
+
 /* One run of the graph. Each array follows the main block's inputs or outputs. */
 typedef struct {
     Tensor *inputs;
@@ -14,6 +16,7 @@ typedef struct {
     Arena arena;
     Graph *graph;
     const char *folder; /* that holds the descriptor or model */
+    PathList files;     /* the descriptor, the model, the inputs, and the goldens even if unread */
     /* What validation said. Unless it is STATUS_OK, the graph cannot run and has no invocations. */
     Error validity;
     LIST(Invocation) invocations;
@@ -50,5 +53,4 @@ void case_release(Case *test);
 
 /* The cases that `path` stands for: itself if it is a file or holds a desc.json, otherwise every
  * desc.json and *.json5 descriptor below it, sorted. */
-typedef LIST(const char *) PathList;
 bool case_find(Arena *arena, const char *path, PathList *paths, Error *error);
