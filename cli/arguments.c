@@ -1,0 +1,118 @@
+#include "cli/arguments.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { MAX_COUNT = 1024 };
+
+/* Reads decimal digits and moves past them. strtoull alone would accept spaces and a sign. */
+static bool scan_number(const char **text, uint64_t low, uint64_t high, uint64_t *number)
+{
+    if (!isdigit((unsigned char)**text))
+        return false;
+    char *end;
+    errno = 0;
+    *number = strtoull(*text, &end, 10);
+    *text = end;
+    return errno == 0 && *number >= low && *number <= high;
+}
+
+static bool scan_character(const char **text, char wanted)
+{
+    const bool found = **text == wanted;
+    *text += found;
+    return found;
+}
+
+bool read_flag(Argument argument, Error *error)
+{
+    (void)error;
+    *(bool *)argument.field = true;
+    return true;
+}
+
+bool read_text(Argument argument, Error *error)
+{
+    (void)error;
+    *(const char **)argument.field = argument.text;
+    return true;
+}
+
+bool read_text_item(Argument argument, Error *error)
+{
+    TextList *list = argument.field;
+    return LIST_PUSH(argument.arena, list, argument.text, error);
+}
+
+bool read_count(Argument argument, Error *error)
+{
+    uint64_t count;
+    if (!scan_number(&argument.text, 1, MAX_COUNT, &count) || *argument.text)
+        return FAIL(error, STATUS_BAD_INPUT, "expected a whole number from 1 to %d", MAX_COUNT);
+    *(int *)argument.field = (int)count;
+    return true;
+}
+
+bool read_seed(Argument argument, Error *error)
+{
+    if (!scan_number(&argument.text, 0, UINT64_MAX, argument.field) || *argument.text)
+        return FAIL(error, STATUS_BAD_INPUT, "expected a whole number from 0 to 2^64 - 1");
+    return true;
+}
+
+bool read_level(Argument argument, Error *error)
+{
+    for (Level level = 0; level < LEVEL_COUNT; level++) {
+        if (strcasecmp(argument.text, LEVEL_NAMES[level]) == 0) {
+            *(Level *)argument.field = level;
+            return true;
+        }
+    }
+    return FAIL(error, STATUS_BAD_INPUT, "expected none or 8k");
+}
+
+/* The text before `equals`, which points into the argument or is NULL. */
+static const char *name_before(Argument argument, const char *equals, const char *form,
+                               Error *error)
+{
+    if (equals && equals != argument.text && equals[1])
+        return arena_printf(argument.arena, error, "%.*s", (int)(equals - argument.text),
+                            argument.text);
+    error_set(error, STATUS_BAD_INPUT, "expected %s", form);
+    return NULL;
+}
+
+bool read_input_file(Argument argument, Error *error)
+{
+    const char *equals = strchr(argument.text, '=');
+    const char *name = name_before(argument, equals, "NAME=FILE.npy", error);
+    InputFileList *list = argument.field;
+    return name && LIST_PUSH(argument.arena, list, ((InputFile){name, equals + 1}), error);
+}
+
+static bool scan_shape(const char *text, Shape *shape)
+{
+    do {
+        uint64_t size;
+        if (shape->rank == MAX_RANK || !scan_number(&text, 1, INT64_MAX, &size))
+            return false;
+        shape->dims[shape->rank++] = (Dim)size;
+    } while (scan_character(&text, 'x'));
+    return !*text;
+}
+
+bool read_input_shape(Argument argument, Error *error)
+{
+    static const char FORM[] = "a name and positive sizes, such as NAME=1x3x224x224";
+    const char *equals = strrchr(argument.text, '=');
+    InputShape input = {.name = name_before(argument, equals, FORM, error)};
+    if (!input.name)
+        return false;
+    if (!scan_shape(equals + 1, &input.shape))
+        return FAIL(error, STATUS_BAD_INPUT, "expected %s", FORM);
+    InputShapeList *list = argument.field;
+    return LIST_PUSH(argument.arena, list, input, error);
+}

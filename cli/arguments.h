@@ -1,0 +1,42 @@
+/* What a command line can say, and the readers of each kind of value. */
+#pragma once
+
+#include "harness/case.h"
+
+typedef LIST(const char *) TextList;
+typedef LIST(InputFile) InputFileList;
+typedef LIST(InputShape) InputShapeList;
+
+/* Zero stands for an option that was not given. */
+typedef struct {
+    TextList operands;
+    bool help;
+
+    const char *backend;
+    int threads;
+    Level level;
+    uint64_t seed;
+
+    const char *output_folder, *weights;
+    InputFileList input_files;
+    InputShapeList input_shapes;
+} Arguments;
+
+/* One option's value, on its way into a member of Arguments. */
+typedef struct {
+    const char *text;
+    void *field;
+    Arena *arena;
+} Argument;
+
+/* Each comment gives the type of the field. */
+typedef bool ValueReader(Argument argument, Error *error);
+
+ValueReader read_flag;        /* bool */
+ValueReader read_text;        /* const char * */
+ValueReader read_text_item;   /* TextList */
+ValueReader read_count;       /* int, a number of threads or processes */
+ValueReader read_seed;        /* uint64_t */
+ValueReader read_level;       /* Level */
+ValueReader read_input_file;  /* InputFileList */
+ValueReader read_input_shape; /* InputShapeList */

@@ -1,0 +1,18 @@
+#include "cli/command.h"
+#include "harness/backends/catalog.h"
+
+static ExitStatus execute(Arena *arena, const Arguments *arguments, Error *error)
+{
+    (void)arena, (void)arguments, (void)error;
+    backends_print(stdout);
+    return EXIT_OK;
+}
+
+const Command BACKENDS_COMMAND = {
+    .name = "backends",
+    .summary = "List the backends, and say which this machine can run",
+    .operands = "",
+    .details = "Example:\n"
+               "  tosacheck backends\n",
+    .execute = execute,
+};

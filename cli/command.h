@@ -1,0 +1,38 @@
+/* A command is a table of options and a function. Parsing and help both read the table. */
+#pragma once
+
+#include "cli/arguments.h"
+#include "harness/exit_status.h"
+
+typedef struct {
+    const char *name;       /* with its dashes */
+    const char *value_name; /* NULL if it takes no value */
+    const char *help;
+    ValueReader *read;
+    size_t offset; /* of its field in Arguments */
+    bool repeats;
+} Option;
+
+#define INTO(field) .offset = offsetof(Arguments, field)
+
+typedef struct {
+    const char *name;
+    const char *summary;
+    const char *operands; /* as the usage line shows them */
+    size_t min_operands, max_operands;
+    const Option *options;
+    size_t option_count; /* at most 64 */
+    const char *details; /* what --help says after the options, with an example */
+    /* Whatever it puts in `error` is shown to the user. */
+    ExitStatus (*execute)(Arena *arena, const Arguments *arguments, Error *error);
+} Command;
+
+extern const Command RUN_COMMAND, BACKENDS_COMMAND;
+
+/* `words` follow the command's name, and end with NULL. */
+bool command_parse(const Command *command, char *const *words, Arena *arena, Arguments *arguments,
+                   Error *error);
+
+void command_print_help(const Command *command);
+
+bool asks_for_help(const char *word);

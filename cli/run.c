@@ -1,0 +1,56 @@
+#include "harness/run.h"
+#include "cli/command.h"
+#include "harness/backends/catalog.h"
+
+static const Option OPTIONS[] = {
+    {"--output-dir", "DIR", "where outputs go (default: the current folder)", read_text,
+     INTO(output_folder)},
+    {"--backend", "B", "what runs the graph (default: ref)", read_text, INTO(backend)},
+    {"--threads", "N", "threads to use (default: one for each CPU)", read_count, INTO(threads)},
+    {"--level", "none|8k", "the level whose limits apply (default: none)", read_level, INTO(level)},
+    {"--input", "NAME=FILE.npy", "an input's data", read_input_file, INTO(input_files),
+     .repeats = true},
+    {"--input-shape", "NAME=1x8x8x3", "an input's open shape", read_input_shape, INTO(input_shapes),
+     .repeats = true},
+    {"--seed", "N", "for a model's inputs that no file gives (default: 0)", read_seed, INTO(seed)},
+    {"--weights", "PATH", "a separate weight file; TOSA graphs have none", read_text,
+     INTO(weights)},
+};
+
+static ExitStatus execute(Arena *arena, const Arguments *arguments, Error *error)
+{
+    (void)arena;
+    Backend backend;
+    if (!backend_find(arguments->backend ? arguments->backend : "ref", &backend, error))
+        return EXIT_TROUBLE;
+    const RunOptions options = {
+        .path = arguments->operands.items[0],
+        .loading = {.level = arguments->level,
+                    .seed = arguments->seed,
+                    .input_files = arguments->input_files.items,
+                    .input_file_count = arguments->input_files.count,
+                    .input_shapes = arguments->input_shapes.items,
+                    .input_shape_count = arguments->input_shapes.count},
+        .weights = arguments->weights,
+        .backend = &backend,
+        .threads = arguments->threads,
+        .output_folder = arguments->output_folder ? arguments->output_folder : ".",
+        .log = stdout,
+    };
+    return run_case(&options, error);
+}
+
+const Command RUN_COMMAND = {
+    .name = "run",
+    .summary = "Run one graph and write its outputs as .npy files",
+    .operands = "CASE|MODEL",
+    .min_operands = 1,
+    .max_operands = 1,
+    .options = OPTIONS,
+    .option_count = COUNT_OF(OPTIONS),
+    .details = "CASE is a descriptor, or a folder that holds a desc.json. MODEL is a graph alone.\n"
+               "Exit status: 0 valid, 1 unpredictable, 2 illegal graph, 3 any other error.\n\n"
+               "Example:\n"
+               "  tosacheck run model.json --input image=cat.npy --output-dir out\n",
+    .execute = execute,
+};

@@ -1,0 +1,42 @@
+/* What the harness asks of anything that can run a graph. */
+#pragma once
+
+#include "base/threads.h"
+#include "harness/case.h"
+
+typedef struct Backend Backend;
+
+/* Graphs have passed validation, and outlive what is compiled from them. */
+typedef struct {
+    /* STATUS_UNSUPPORTED for a graph that is not claimed, although its features and level are.
+     * May be NULL. */
+    bool (*supports)(const Backend *backend, const Graph *graph, Error *error);
+    /* NULL on failure. The result keeps the graph's state from one run to the next. */
+    void *(*compile)(const Backend *backend, const Graph *graph, Threads *threads, Error *error);
+    /* The tensors follow the main block's inputs and outputs, and the caller allocates them. */
+    bool (*run)(void *compiled, const Tensor *inputs, Tensor *outputs, Error *error);
+    void (*release)(void *compiled);
+} BackendCalls;
+
+struct Backend {
+    const char *name;
+    const char *description;
+    const char *obstacle; /* NULL if it is available; otherwise what is missing, in words */
+    bool is_reference;
+
+    Features features; /* the profiles and extensions that it claims */
+    Level level;
+
+    const BackendCalls *calls;
+    const void *settings; /* for the calls */
+};
+
+/* Whether the backend claims a valid graph. If not, STATUS_UNSUPPORTED says what is outside. */
+bool backend_claims(const Backend *backend, Graph *graph, Error *error);
+
+/* Uninitialized room for what a valid case computes, indexed by invocation and then by output. */
+Tensor **outputs_allocate(Arena *arena, const Case *test, Error *error);
+
+/* Compiles a valid case's graph and runs each invocation, up to the first that fails. */
+bool backend_execute(const Backend *backend, const Case *test, Threads *threads,
+                     Tensor *const *outputs, Error *error);

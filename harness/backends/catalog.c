@@ -1,0 +1,65 @@
+#include "harness/backends/catalog.h"
+
+#include <string.h>
+
+#include "base/suggest.h"
+#include "harness/backends/built_in.h"
+
+enum { BUILT_IN_COUNT = 1 + TIER_COUNT };
+
+static const char NATIVE[] = "native";
+
+static Backend built_in(int index)
+{
+    return index == 0 ? REFERENCE_BACKEND : runtime_backend((Tier)(index - 1));
+}
+
+bool backend_find(const char *name, Backend *backend, Error *error)
+{
+    if (strcmp(name, NATIVE) == 0)
+        name = tier_name(tier_native());
+    Suggestion suggestion = {.word = name};
+    suggestion_consider(&suggestion, NATIVE);
+    for (int i = 0; i < BUILT_IN_COUNT; i++) {
+        *backend = built_in(i);
+        if (strcmp(name, backend->name) == 0)
+            return !backend->obstacle ||
+                   FAIL(error, STATUS_UNSUPPORTED, "backend %s is unavailable: %s", name,
+                        backend->obstacle);
+        suggestion_consider(&suggestion, backend->name);
+    }
+    return FAIL(error, STATUS_BAD_INPUT, "unknown backend '%s'%s (see 'tosacheck backends')", name,
+                suggestion.text);
+}
+
+static bool add_once(Arena *arena, BackendList *backends, Backend backend, Error *error)
+{
+    for (size_t i = 0; i < backends->count; i++)
+        if (strcmp(backends->items[i].name, backend.name) == 0)
+            return true;
+    return LIST_PUSH(arena, backends, backend, error);
+}
+
+bool backends_add(Arena *arena, BackendList *backends, const char *name, Error *error)
+{
+    if (strcmp(name, "all") != 0) {
+        Backend backend;
+        return backend_find(name, &backend, error) && add_once(arena, backends, backend, error);
+    }
+    for (int i = 0; i < BUILT_IN_COUNT; i++)
+        if (!add_once(arena, backends, built_in(i), error))
+            return false;
+    return true;
+}
+
+void backends_print(FILE *stream)
+{
+    for (int i = 0; i < BUILT_IN_COUNT; i++) {
+        const Backend backend = built_in(i);
+        fprintf(stream, "%-9s %-12s %s\n", backend.name,
+                backend.obstacle ? "unavailable" : "available",
+                backend.obstacle ? backend.obstacle : backend.description);
+    }
+    fprintf(stream, "%-9s %-12s the fastest of these here: %s\n", NATIVE, "available",
+            tier_name(tier_native()));
+}

@@ -1,0 +1,18 @@
+/* Finds backends by the names that users give them. */
+#pragma once
+
+#include <stdio.h>
+
+#include "harness/backend.h"
+
+/* An unknown or unavailable backend is an error. "native" gives the backend that it stands for. */
+bool backend_find(const char *name, Backend *backend, Error *error);
+
+typedef LIST(Backend) BackendList;
+
+/* Adds the named backend unless it is in the list. "all" adds every built-in one, including those
+ * that are unavailable, so that a report can say that they were left out. */
+bool backends_add(Arena *arena, BackendList *backends, const char *name, Error *error);
+
+/* One line for each name: whether it is available, and what it is or what it lacks. */
+void backends_print(FILE *stream);

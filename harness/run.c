@@ -1,0 +1,109 @@
+#include "harness/run.h"
+
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "formats/npy.h"
+#include "harness/escape.h"
+
+typedef struct {
+    const char *path;
+    const Tensor *tensor;
+} Output;
+
+typedef LIST(Output) OutputList;
+
+static bool same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+static bool check_destination(const Case *test, const char *path, Error *error)
+{
+    for (size_t i = 0; i < test->files.count; i++)
+        if (same_file(path, test->files.items[i]))
+            return FAIL(error, STATUS_BAD_INPUT,
+                        "%s: is part of the case, and an output would replace it; "
+                        "choose another --output-dir",
+                        path);
+    return true;
+}
+
+static bool plan_outputs(Case *test, const char *folder, Tensor *const *tensors,
+                         OutputList *outputs, Error *error)
+{
+    for (size_t i = 0; i < test->invocations.count; i++) {
+        for (size_t k = 0; k < graph_main(test->graph)->outputs.count; k++) {
+            const char *name = test->invocations.items[i].output_files[k];
+            if (!name)
+                continue;
+            const Output output = {path_join(&test->arena, folder, name, error), &tensors[i][k]};
+            if (!output.path || !check_destination(test, output.path, error) ||
+                !LIST_PUSH(&test->arena, outputs, output, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool write_outputs(const OutputList *outputs, Version version, FILE *log, Error *error)
+{
+    for (size_t i = 0; i < outputs->count; i++) {
+        const Output *output = &outputs->items[i];
+        if (!npy_write(output->path, output->tensor, version, error))
+            return false;
+        fputs("wrote ", log);
+        escape_print(log, output->path, ESCAPE_TERMINAL);
+        fprintf(log, ": %s %s\n", dtype_name(output->tensor->type),
+                shape_text(&output->tensor->shape).text);
+    }
+    return true;
+}
+
+static bool execute(const RunOptions *options, const Case *test, Tensor *const *tensors,
+                    Error *error)
+{
+    Threads *threads = threads_create(options->threads, error);
+    if (!threads)
+        return false;
+    const bool ok = backend_execute(options->backend, test, threads, tensors, error);
+    threads_destroy(threads);
+    return ok;
+}
+
+static bool run_loaded(const RunOptions *options, Case *test, Error *error)
+{
+    if (options->weights)
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "%s: a TOSA graph holds its own weights, so --weights does not apply",
+                    options->path);
+    if (test->validity.status != STATUS_OK) {
+        *error = test->validity;
+        return false;
+    }
+    if (!backend_claims(options->backend, test->graph, error))
+        return FAIL_IN(error, "backend %s", options->backend->name);
+
+    Tensor **tensors = outputs_allocate(&test->arena, test, error);
+    OutputList outputs = {0};
+    return tensors && plan_outputs(test, options->output_folder, tensors, &outputs, error) &&
+           execute(options, test, tensors, error) &&
+           write_outputs(&outputs, test->graph->version, options->log, error);
+}
+
+ExitStatus run_case(const RunOptions *options, Error *error)
+{
+    Case test;
+    const bool ok = case_load(&test, options->path, &options->loading, error) &&
+                    run_loaded(options, &test, error);
+    case_release(&test);
+    if (ok)
+        return EXIT_OK;
+    switch (error->status) {
+    case STATUS_UNPREDICTABLE: error_locate(error, "unpredictable"); return EXIT_UNPREDICTABLE;
+    case STATUS_ILLEGAL: error_locate(error, "illegal graph"); return EXIT_ILLEGAL;
+    default: return EXIT_TROUBLE;
+    }
+}

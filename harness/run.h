@@ -1,0 +1,20 @@
+/* Runs one case on one backend, in this process, and writes its outputs. */
+#pragma once
+
+#include <stdio.h>
+
+#include "harness/backend.h"
+#include "harness/exit_status.h"
+
+typedef struct {
+    const char *path; /* as for case_load */
+    CaseOptions loading;
+    const char *weights; /* for a model that keeps them apart, or NULL */
+    const Backend *backend;
+    int threads; /* 0 for one on each CPU */
+    const char *output_folder;
+    FILE *log; /* gets a line for each file written */
+} RunOptions;
+
+/* Writes nothing unless every invocation was valid. Sets `error` unless the result is EXIT_OK. */
+ExitStatus run_case(const RunOptions *options, Error *error);
