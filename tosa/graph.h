@@ -45,6 +45,7 @@ struct Block {
     LIST(Node *) nodes; /* after validation, each comes after those that it depends on */
     NameTable value_names;
     bool undeclared; /* named by an operator, but missing from the file */
+    bool is_used;    /* set by validation, which ignores a block that main never reaches */
 };
 
 struct Graph {
@@ -52,6 +53,8 @@ struct Graph {
     Version version;
     const char *source;   /* the file, for messages, or NULL */
     LIST(Block *) blocks; /* the first is the main block */
+    bool reshape_infers;  /* RESHAPE may have a size of -1 although the version forbids it, as in
+                             MLIR */
     Level level;          /* set by validation */
 };
 

@@ -133,6 +133,7 @@ typedef struct {
     Attribute attributes[MAX_ATTRIBUTES + 1]; /* ATTR_NONE ends them */
     const Signature *signatures;              /* a row without `needs` ends them */
     void (*rule)(Check *check);               /* checks the rest, and infers the output shapes */
+    Version since, removed_in;                /* each is zero where it does not apply */
 } Operator;
 
 extern const Operator OPERATORS[OP_COUNT];
