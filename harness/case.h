@@ -5,6 +5,8 @@
 
 typedef LIST(const char *) PathList;
 
+#define CASE_DESCRIPTOR_NAME "desc.json" /* makes a folder a case */
+
 /* One run of the graph. Each array follows the main block's inputs or outputs. */
 typedef struct {
     Tensor *inputs;
@@ -14,7 +16,7 @@ typedef struct {
 
 typedef struct {
     Arena arena;
-    Graph *graph;
+    Graph *graph;       /* NULL if reading it already showed that it is not valid */
     const char *folder; /* that holds the descriptor or model */
     PathList files;     /* the descriptor, the model, the inputs, and the goldens even if unread */
     /* What validation said. Unless it is STATUS_OK, the graph cannot run and has no invocations. */

@@ -1,0 +1,256 @@
+#include "formats/descriptor.h"
+
+#include <inttypes.h>
+
+enum { FORMAT_VERSION = 1 };
+
+/* In the order of Arm's return codes. */
+static const Status STATUSES[] = {STATUS_OK, STATUS_UNPREDICTABLE, STATUS_ILLEGAL};
+static const char *const STATUS_NAMES[] = {"valid", "unpredictable", "illegal", NULL};
+
+static bool has_any(const Item *object, const char *const *keys)
+{
+    while (*keys && !item_member(object, *keys))
+        keys++;
+    return *keys != NULL;
+}
+
+static bool is_self_contained(const Item *root)
+{
+    return has_any(root, (const char *const[]){"format_version", "graph", NULL});
+}
+
+bool is_descriptor(const Item *root)
+{
+    static const char *const ARM_KEYS[] = {"tosa_file", "model_file",  "ifm_name",
+                                           "ofm_name",  "invocations", NULL};
+    return is_self_contained(root) || has_any(root, ARM_KEYS);
+}
+
+/* Reads one invocation from `object`, which is the root if the descriptor lists none. */
+typedef bool RunReader(Arena *arena, const Item *root, const Item *object, DescribedRun *run,
+                       Error *error);
+
+static bool read_runs(Arena *arena, const Item *root, const char *const *run_keys, RunReader *read,
+                      Descriptor *descriptor, Error *error)
+{
+    const Item *invocations = item_member(root, "invocations");
+    if (!item_expect(invocations, ITEM_ARRAY, error))
+        return false;
+    if (invocations && invocations->count == 0)
+        return FAIL_AT(invocations, error, "'invocations' is empty");
+    for (size_t i = 0; i < (invocations ? invocations->count : 1); i++) {
+        const Item object = invocations ? item_at(invocations, i) : *root;
+        DescribedRun run = {0};
+        if ((invocations && !item_expect_keys(&object, run_keys, error)) ||
+            !read(arena, root, &object, &run, error) ||
+            !LIST_PUSH(arena, &descriptor->runs, run, error))
+            return false;
+    }
+    return true;
+}
+
+/* A key that an invocation leaves out is taken from the root. */
+static const Item *inherited(const Item *root, const Item *object, const char *key)
+{
+    const Item *own = item_member(object, key);
+    return own ? own : item_member(root, key);
+}
+
+/* A single string stands for a list of one. */
+static size_t string_count(const Item *strings)
+{
+    return strings && strings->kind != ITEM_ARRAY ? 1 : item_count(strings);
+}
+
+static bool string_at(const Item *strings, size_t index, const char **text, Error *error)
+{
+    const Item item = strings->kind == ITEM_ARRAY ? item_at(strings, index) : *strings;
+    return item_string(&item, text, error);
+}
+
+static bool read_files(Arena *arena, const Item *root, const Item *object, const char *name_key,
+                       const char *file_key, NamedTensors *tensors, Error *error)
+{
+    const Item *names = inherited(root, object, name_key);
+    const Item *files = inherited(root, object, file_key);
+    if (string_count(names) != string_count(files))
+        return FAIL_AT(files ? files : names, error, "'%s' has %zu entries, and '%s' has %zu",
+                       name_key, string_count(names), file_key, string_count(files));
+    for (size_t i = 0; names && files && i < string_count(names); i++) {
+        NamedTensor tensor = {0};
+        if (!string_at(names, i, &tensor.name, error) ||
+            !string_at(files, i, &tensor.file, error) || !LIST_PUSH(arena, tensors, tensor, error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_arm_run(Arena *arena, const Item *root, const Item *object, DescribedRun *run,
+                         Error *error)
+{
+    return read_files(arena, root, object, "ifm_name", "ifm_file", &run->inputs, error) &&
+           read_files(arena, root, object, "ofm_name", "ofm_file", &run->outputs, error);
+}
+
+static bool read_arm_status(const Item *root, Descriptor *descriptor, Error *error)
+{
+    const Item *failure = item_member(root, "expected_failure");
+    const Item *return_code = item_member(root, "expected_return_code");
+    bool fails = false;
+    int64_t code = 0;
+    if (!item_bool(failure, &fails, error) || !item_integer(return_code, 0, 2, &code, error))
+        return false;
+    descriptor->states_status = failure || return_code;
+    descriptor->expected_status = fails && code == 0 ? STATUS_ILLEGAL : STATUSES[code];
+    return true;
+}
+
+static bool read_arm_descriptor(Arena *arena, const Item *root, Descriptor *descriptor,
+                                Error *error)
+{
+    static const char *const RUN_KEYS[] = {"ifm_name", "ifm_file", "ofm_name", "ofm_file", NULL};
+    const Item *tosa_file = item_member(root, "tosa_file");
+    const Item *model_file = item_member(root, "model_file");
+    if (!tosa_file == !model_file)
+        return FAIL_AT(root, error,
+                       "a descriptor needs exactly one of 'tosa_file' and 'model_file'");
+    descriptor->has_data_gen = item_member(item_member(root, "meta"), "data_gen") != NULL;
+    return item_string(tosa_file ? tosa_file : model_file, &descriptor->model_file, error) &&
+           read_arm_status(root, descriptor, error) &&
+           read_runs(arena, root, RUN_KEYS, read_arm_run, descriptor, error);
+}
+
+static bool read_inline_tensors(Arena *arena, const Item *by_name, NamedTensors *tensors,
+                                Error *error)
+{
+    if (!item_expect(by_name, ITEM_OBJECT, error))
+        return false;
+    for (size_t i = 0; by_name && i < by_name->count; i++) {
+        const NamedTensor tensor = {by_name->items[i].key, .values = &by_name->items[i]};
+        if (!LIST_PUSH(arena, tensors, tensor, error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_own_run(Arena *arena, const Item *root, const Item *object, DescribedRun *run,
+                         Error *error)
+{
+    return read_inline_tensors(arena, inherited(root, object, "inputs"), &run->inputs, error) &&
+           read_inline_tensors(arena, inherited(root, object, "outputs"), &run->outputs, error);
+}
+
+static bool check_format_version(const Item *root, Error *error)
+{
+    const Item *item = item_required(root, "format_version", error);
+    int64_t version = 0;
+    if (!item || !item_integer(item, 1, INT64_MAX, &version, error))
+        return false;
+    if (version <= FORMAT_VERSION)
+        return true;
+    error_set(error, STATUS_UNSUPPORTED,
+              "format_version %" PRId64 " is newer than this tosacheck, which reads version %d",
+              version, FORMAT_VERSION);
+    item_locate(item, error);
+    return false;
+}
+
+static bool read_own_descriptor(Arena *arena, const Item *root, Descriptor *descriptor,
+                                Error *error)
+{
+    static const char *const RUN_KEYS[] = {"inputs", "outputs", NULL};
+    static const char *const KEYS[] = {"format_version", "description", "status",      "graph",
+                                       "inputs",         "outputs",     "invocations", NULL};
+    int status = 0;
+    if (!check_format_version(root, error) || !item_expect_keys(root, KEYS, error) ||
+        !item_expect(item_member(root, "description"), ITEM_STRING, error) ||
+        !item_choice(item_member(root, "status"), STATUS_NAMES, &status, error) ||
+        !read_runs(arena, root, RUN_KEYS, read_own_run, descriptor, error))
+        return false;
+    descriptor->states_status = true;
+    descriptor->expected_status = STATUSES[status];
+    for (size_t i = 0; i < descriptor->runs.count; i++) {
+        const NamedTensors *outputs = &descriptor->runs.items[i].outputs;
+        if (descriptor->expected_status != STATUS_OK && outputs->count > 0)
+            return FAIL_AT(outputs->items[0].values, error, "an %s case has no outputs",
+                           STATUS_NAMES[status]);
+    }
+    descriptor->graph = item_required(root, "graph", error);
+    return descriptor->graph != NULL;
+}
+
+bool descriptor_read(Arena *arena, const Item *root, Descriptor *descriptor, Error *error)
+{
+    *descriptor = (Descriptor){0};
+    return is_self_contained(root) ? read_own_descriptor(arena, root, descriptor, error)
+                                   : read_arm_descriptor(arena, root, descriptor, error);
+}
+
+bool inline_tensor_shape(const Item *values, Shape *shape, Error *error)
+{
+    *shape = (Shape){0};
+    for (Item item = *values; item.kind == ITEM_ARRAY; item = item_at(&item, 0)) {
+        if (shape->rank == MAX_RANK)
+            return FAIL_AT(values, error, "the values nest more than %d deep", MAX_RANK);
+        shape->dims[shape->rank++] = (Dim)item.count;
+        if (item.count == 0)
+            break;
+    }
+    return true;
+}
+
+static bool read_element(const Item *item, Tensor *tensor, Dim offset, Error *error)
+{
+    const DTypeInfo *type = &DTYPES[tensor->type];
+    if (dtype_is_float(tensor->type)) {
+        double real = 0;
+        if (!item_real(item, &real, error))
+            return false;
+        tensor_set_real(tensor, offset, real);
+        return dtype_holds(tensor->type, real) ||
+               FAIL_AT(item, error, "%.17g is not a value of %s; the nearest is %.17g", real,
+                       type->name, tensor_real(tensor, offset));
+    }
+    int64_t whole = 0;
+    if (tensor->type == DTYPE_BOOL && item->kind == ITEM_BOOL)
+        whole = item->boolean;
+    else if (!item_integer(item, type->min, type->max, &whole, error))
+        return false;
+    tensor_set_int(tensor, offset, whole);
+    return true;
+}
+
+/* Reads the part of the tensor that `item` holds, `axis` lists deep in `layout`. */
+static bool read_nested(const Item *item, const Shape *layout, int axis, Tensor *tensor,
+                        Dim *offset, Error *error)
+{
+    if (axis == layout->rank)
+        return read_element(item, tensor, (*offset)++, error);
+    if (item->kind != ITEM_ARRAY || (Dim)item->count != layout->dims[axis])
+        return FAIL_AT(item, error, "shape %s needs a list of %" PRId64 " here",
+                       shape_text(layout).text, layout->dims[axis]);
+    for (size_t i = 0; i < item->count; i++) {
+        const Item part = item_at(item, i);
+        if (!read_nested(&part, layout, axis + 1, tensor, offset, error))
+            return false;
+    }
+    return true;
+}
+
+bool inline_tensor_read(const Item *values, Tensor *tensor, Error *error)
+{
+    tensor->data = NULL;
+    Shape layout;
+    if (!inline_tensor_shape(values, &layout, error))
+        return false;
+    const bool is_flat = layout.rank <= 1 && shape_size(&layout) == tensor_count(tensor);
+    if (!is_flat && !shape_equal(&layout, &tensor->shape))
+        return FAIL_AT(values, error, "the values have shape %s, and the tensor %s",
+                       shape_text(&layout).text, shape_text(&tensor->shape).text);
+    Dim offset = 0;
+    if (tensor_allocate(tensor, error) && read_nested(values, &layout, 0, tensor, &offset, error))
+        return true;
+    tensor_free(tensor);
+    return false;
+}

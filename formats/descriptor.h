@@ -1,0 +1,41 @@
+/* Descriptors say what to run a graph on and what to expect: Arm's desc.json, which names files,
+ * and our own, which holds everything inline. */
+#pragma once
+
+#include "formats/document.h"
+#include "tosa/tensor.h"
+
+/* A tensor of the main block, with the file that holds it or with its values. */
+typedef struct {
+    const char *name;
+    const char *file;   /* as written: relative to the descriptor, or to the output folder */
+    const Item *values; /* for inline_tensor_read */
+} NamedTensor;
+
+typedef LIST(NamedTensor) NamedTensors;
+
+typedef struct {
+    NamedTensors inputs, outputs;
+} DescribedRun;
+
+/* It points into the document that it was read from. */
+typedef struct {
+    const char *model_file; /* or else: */
+    const Item *graph;
+    LIST(DescribedRun) runs;
+    bool states_status;
+    Status expected_status;
+    bool has_data_gen; /* Arm's tools can generate the inputs */
+} Descriptor;
+
+/* Whether a document is meant as a descriptor, rather than as a graph. */
+bool is_descriptor(const Item *root);
+
+bool descriptor_read(Arena *arena, const Item *root, Descriptor *descriptor, Error *error);
+
+/* The shape that the nesting of `values` suggests. */
+bool inline_tensor_shape(const Item *values, Shape *shape, Error *error);
+
+/* Allocates and fills `tensor` from a flat list, or from lists nested as its shape says. Every
+ * value must be exactly one of its type. On failure there is no data. */
+bool inline_tensor_read(const Item *values, Tensor *tensor, Error *error);

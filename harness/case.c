@@ -1,0 +1,484 @@
+#include "harness/case.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "formats/descriptor.h"
+#include "formats/json5.h"
+#include "formats/model.h"
+#include "formats/npy.h"
+#include "formats/tosa_document.h"
+#include "harness/case_files.h"
+#include "harness/inputs.h"
+#include "tosa/validate.h"
+
+typedef struct {
+    Case *test;
+    const CaseOptions *options;
+    const char *path;      /* of the descriptor or the bare model */
+    Arena scratch;         /* holds the descriptor */
+    Descriptor descriptor; /* for a bare model, one run that names nothing */
+    bool is_bare;
+    OutputNames output_names;
+    Error *error;
+} Loader;
+
+/* Reading the graph */
+
+static Graph *graph_from_document(const Item *root, const char *path, Error *error)
+{
+    Graph *graph = tosa_document_read(root, error);
+    if (!graph)
+        return NULL;
+    graph->source = arena_printf(&graph->arena, error, "%s", path);
+    if (graph->source)
+        return graph;
+    graph_destroy(graph);
+    return NULL;
+}
+
+static Graph *read_described_graph(Loader *loader, const Item *root)
+{
+    Case *test = loader->test;
+    Descriptor *descriptor = &loader->descriptor;
+    if (!descriptor_read(&loader->scratch, root, descriptor, loader->error))
+        return NULL;
+    test->states_status = descriptor->states_status;
+    test->expected_status = descriptor->expected_status;
+    test->goldens_are_exact = descriptor->graph != NULL;
+    if (descriptor->graph)
+        return graph_from_document(descriptor->graph, loader->path, loader->error);
+    const char *model =
+        path_join(&loader->scratch, test->folder, descriptor->model_file, loader->error);
+    return model ? model_read(model, loader->error) : NULL;
+}
+
+static bool is_named_as_descriptor(const char *path)
+{
+    return strcmp(basename(path), CASE_DESCRIPTOR_NAME) == 0;
+}
+
+/* A JSON5 file is parsed once, whichever it turns out to be. Other formats fail that at once. */
+static Graph *read_graph(Loader *loader)
+{
+    Error *error = loader->error;
+    const Item *root = json5_read_file(&loader->scratch, loader->path, error);
+    if (!root && (error->status != STATUS_BAD_INPUT || is_named_as_descriptor(loader->path)))
+        return NULL;
+    if (root && (is_descriptor(root) || is_named_as_descriptor(loader->path)))
+        return read_described_graph(loader, root);
+
+    loader->is_bare = true;
+    Graph *graph = root ? graph_from_document(root, loader->path, error) : NULL;
+    arena_release(&loader->scratch);
+    if (!LIST_PUSH(&loader->test->arena, &loader->descriptor.runs, (DescribedRun){0}, error)) {
+        graph_destroy(graph);
+        return NULL;
+    }
+    return root ? graph : model_read(loader->path, error);
+}
+
+/* Binding inputs by name */
+
+static Block *main_block(const Loader *loader)
+{
+    return graph_main(loader->test->graph);
+}
+
+static bool find_input(const Loader *loader, const char *name, size_t *index)
+{
+    const ValueList *inputs = &main_block(loader)->inputs;
+    const Value *value = block_find_value(main_block(loader), name);
+    for (*index = 0; *index < inputs->count; (*index)++)
+        if (inputs->items[*index] == value)
+            return true;
+
+    char known[256] = "";
+    for (size_t i = 0; i < inputs->count; i++) {
+        const size_t used = strlen(known);
+        snprintf(known + used, sizeof known - used, "%s'%s'", i ? ", " : "",
+                 inputs->items[i]->name);
+    }
+    return FAIL(loader->error, STATUS_BAD_INPUT, "%s: the graph has no input '%s'; it has %s",
+                loader->path, name, inputs->count ? known : "none");
+}
+
+/* Sets the sources of the inputs that `given` names. Its files are relative to `folder`. */
+static bool bind_inputs(Loader *loader, const NamedTensors *given, const char *folder,
+                        NamedTensor *sources)
+{
+    Error *error = loader->error;
+    bool *bound =
+        arena_allocate(&loader->scratch, main_block(loader)->inputs.count, sizeof *bound, error);
+    for (size_t i = 0; bound && i < given->count; i++) {
+        const NamedTensor *source = &given->items[i];
+        size_t index;
+        if (!find_input(loader, source->name, &index))
+            return false;
+        if (bound[index])
+            return FAIL(error, STATUS_BAD_INPUT, "%s: input '%s' is given twice", loader->path,
+                        source->name);
+        bound[index] = true;
+        sources[index] = *source;
+        if (source->file) {
+            sources[index].file = path_join(&loader->scratch, folder, source->file, error);
+            if (!sources[index].file)
+                return false;
+        }
+    }
+    return bound != NULL;
+}
+
+/* Where each input of the main block comes from. One that nothing gives has no name. */
+static const NamedTensor *input_sources(Loader *loader, const DescribedRun *run)
+{
+    NamedTensors overrides = {0};
+    for (size_t i = 0; i < loader->options->input_file_count; i++) {
+        const InputFile *input = &loader->options->input_files[i];
+        const NamedTensor source = {.name = input->name, .file = input->file};
+        if (!LIST_PUSH(&loader->scratch, &overrides, source, loader->error))
+            return NULL;
+    }
+    NamedTensor *sources = arena_allocate(&loader->scratch, main_block(loader)->inputs.count,
+                                          sizeof *sources, loader->error);
+    const bool ok = sources && bind_inputs(loader, &run->inputs, loader->test->folder, sources) &&
+                    bind_inputs(loader, &overrides, ".", sources);
+    return ok ? sources : NULL;
+}
+
+static bool report_absent_input(const Loader *loader, const char *name)
+{
+    if (loader->descriptor.has_data_gen)
+        return FAIL(loader->error, STATUS_BAD_INPUT,
+                    "%s: input '%s' is left to meta.data_gen. Have Arm's tosa-tools write the "
+                    "inputs first: tosa_verif_run_tests -r -t '%s'",
+                    loader->path, name, loader->test->folder);
+    return FAIL(loader->error, STATUS_BAD_INPUT, "%s: input '%s' is missing", loader->path, name);
+}
+
+static bool check_present(const Loader *loader, const NamedTensor *source, const Value *input)
+{
+    const bool is_ungenerated =
+        loader->descriptor.has_data_gen && source->file && access(source->file, F_OK) != 0;
+    return (source->name && !is_ungenerated) || report_absent_input(loader, input->name);
+}
+
+/* Resolving open shapes */
+
+static bool merge_shape(const Loader *loader, Value *input, const Shape *given)
+{
+    return shape_merge(&input->tensor.shape, given) ||
+           FAIL(loader->error, STATUS_BAD_INPUT,
+                "%s: input '%s' is given the shape %s, which does not fit its shape %s",
+                loader->path, input->name, shape_text(given).text,
+                shape_text(&input->tensor.shape).text);
+}
+
+static bool resolve_shape(const Loader *loader, Value *input, const NamedTensor *source)
+{
+    Error *error = loader->error;
+    if (!source->name && loader->is_bare)
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "%s: input '%s' has the open shape %s; give --input-shape or --input for it",
+                    loader->path, input->name, shape_text(&input->tensor.shape).text);
+    if (!check_present(loader, source, input))
+        return false;
+    Shape given;
+    if (source->file ? !npy_read_shape(source->file, &given, error)
+                     : !inline_tensor_shape(source->values, &given, error))
+        return FAIL_IN(error, "input '%s'", input->name);
+    return merge_shape(loader, input, &given);
+}
+
+static bool resolve_shapes(Loader *loader)
+{
+    const ValueList *inputs = &main_block(loader)->inputs;
+    for (size_t i = 0; i < loader->options->input_shape_count; i++) {
+        const InputShape *given = &loader->options->input_shapes[i];
+        size_t index;
+        if (!find_input(loader, given->name, &index) ||
+            !merge_shape(loader, inputs->items[index], &given->shape))
+            return false;
+    }
+    const NamedTensor *sources = input_sources(loader, &loader->descriptor.runs.items[0]);
+    for (size_t i = 0; sources && i < inputs->count; i++)
+        if (shape_is_open(&inputs->items[i]->tensor.shape) &&
+            !resolve_shape(loader, inputs->items[i], &sources[i]))
+            return false;
+    return sources != NULL;
+}
+
+/* Reading tensors */
+
+static bool is_short_integer(const Value *value)
+{
+    return value->tensor.type == DTYPE_INT8 || value->tensor.type == DTYPE_INT16;
+}
+
+/* Whether the graph says that the bits of an INT8 or INT16 tensor are an unsigned number. */
+static bool is_unsigned(const Block *block, const Value *value)
+{
+    if (!is_short_integer(value))
+        return false;
+    if (value->producer)
+        return value->producer->op == OP_RESCALE && value->producer->attributes.output_unsigned;
+    for (size_t i = 0; i < block->nodes.count; i++) {
+        const Node *node = block->nodes.items[i];
+        if (node->op == OP_RESCALE && node->attributes.input_unsigned &&
+            node->inputs.items[0] == value)
+            return true;
+    }
+    return false;
+}
+
+static bool read_tensor(const Loader *loader, const NamedTensor *source, const Value *value,
+                        Tensor *tensor)
+{
+    if (!source->file)
+        return inline_tensor_read(source->values, tensor, loader->error);
+    return is_unsigned(main_block(loader), value)
+               ? npy_read_signless(source->file, tensor, loader->error)
+               : npy_read(source->file, tensor, loader->error);
+}
+
+typedef struct {
+    Tensor *items;
+    size_t count;
+} OwnedTensors;
+
+static void free_tensors(void *resource)
+{
+    const OwnedTensors *tensors = resource;
+    for (size_t i = 0; i < tensors->count; i++)
+        tensor_free(&tensors->items[i]);
+}
+
+/* Tensors like `values`, without data. Data that they are given ends with the case. */
+static Tensor *tensors_like(const Loader *loader, const ValueList *values)
+{
+    Arena *arena = &loader->test->arena;
+    OwnedTensors *owned = arena_allocate(arena, 1, sizeof *owned, loader->error);
+    Tensor *tensors = arena_allocate(arena, values->count, sizeof *tensors, loader->error);
+    if (!owned || !tensors)
+        return NULL;
+    for (size_t i = 0; i < values->count; i++)
+        tensors[i] = (Tensor){values->items[i]->tensor.type, values->items[i]->tensor.shape, NULL};
+    *owned = (OwnedTensors){tensors, values->count};
+    return arena_defer(arena, free_tensors, owned, loader->error) ? tensors : NULL;
+}
+
+static bool load_inputs(Loader *loader, const DescribedRun *run, Invocation *invocation)
+{
+    const ValueList *inputs = &main_block(loader)->inputs;
+    const NamedTensor *sources = input_sources(loader, run);
+    invocation->inputs = sources ? tensors_like(loader, inputs) : NULL;
+    if (!invocation->inputs)
+        return false;
+    for (size_t i = 0; i < inputs->count; i++) {
+        if (loader->is_bare && !sources[i].name)
+            continue;
+        if (!check_present(loader, &sources[i], inputs->items[i]))
+            return false;
+        if (!read_tensor(loader, &sources[i], inputs->items[i], &invocation->inputs[i]))
+            return FAIL_IN(loader->error, "input '%s'", sources[i].name);
+    }
+    return !loader->is_bare || inputs_generate(loader->test->graph, loader->options->seed,
+                                               invocation->inputs, loader->error);
+}
+
+/* Outputs */
+
+static bool list_has(const ValueList *values, const Value *value)
+{
+    for (size_t i = 0; i < values->count; i++)
+        if (values->items[i] == value)
+            return true;
+    return false;
+}
+
+static bool expose_output(const Loader *loader, const char *name)
+{
+    Block *block = main_block(loader);
+    Value *value = block_find_value(block, name);
+    if (!value || (!value->producer && !list_has(&block->inputs, value)))
+        return FAIL(loader->error, STATUS_BAD_INPUT, "%s: the graph computes no tensor '%s'",
+                    loader->path, name);
+    return list_has(&block->outputs, value) ||
+           LIST_PUSH(&block->graph->arena, &block->outputs, value, loader->error);
+}
+
+/* Makes an output of every tensor that the descriptor asks for. */
+static bool expose_outputs(const Loader *loader)
+{
+    for (size_t i = 0; i < loader->descriptor.runs.count; i++) {
+        const NamedTensors *outputs = &loader->descriptor.runs.items[i].outputs;
+        for (size_t j = 0; j < outputs->count; j++)
+            if (!expose_output(loader, outputs->items[j].name))
+                return false;
+    }
+    return true;
+}
+
+/* Before 1.0, Arm's model leaves some BF16 results with the precision of FP32. */
+static bool read_rounding(const char *path, Tensor *tensor, Error *error)
+{
+    Tensor stored = {DTYPE_FP32, tensor->shape, NULL};
+    const bool ok = npy_read(path, &stored, error) && tensor_allocate(tensor, error);
+    for (Dim i = 0; ok && i < tensor_count(tensor); i++)
+        tensor_set_real(tensor, i, tensor_real(&stored, i));
+    tensor_free(&stored);
+    return ok;
+}
+
+static bool read_golden(Loader *loader, NamedTensor source, const Value *value, Tensor *golden)
+{
+    if (!source.file)
+        return read_tensor(loader, &source, value, golden);
+    /* expected/ comes first, since a file beside the descriptor may be from an earlier run. */
+    static const char *const PLACES[] = {"expected/", ""};
+    const char *file = source.file;
+    for (size_t i = 0; i < COUNT_OF(PLACES); i++) {
+        source.file = arena_printf(&loader->scratch, loader->error, "%s/%s%s", loader->test->folder,
+                                   PLACES[i], file);
+        if (!source.file)
+            return false;
+        if (access(source.file, F_OK) != 0)
+            continue;
+        return read_tensor(loader, &source, value, golden) ||
+               (golden->type == DTYPE_BF16 && read_rounding(source.file, golden, loader->error));
+    }
+    return true;
+}
+
+/* The first output of this name that `taken` does not mark. A block may list a tensor twice. */
+static bool take_output(const Loader *loader, const char *name, bool *taken, size_t *index)
+{
+    const ValueList *outputs = &main_block(loader)->outputs;
+    for (*index = 0; *index < outputs->count; (*index)++) {
+        if (!taken[*index] && strcmp(outputs->items[*index]->name, name) == 0) {
+            taken[*index] = true;
+            return true;
+        }
+    }
+    return FAIL(loader->error, STATUS_BAD_INPUT, "%s: output '%s' is named twice", loader->path,
+                name);
+}
+
+static bool bind_outputs(Loader *loader, const DescribedRun *run, Invocation *invocation)
+{
+    Error *error = loader->error;
+    const ValueList *outputs = &main_block(loader)->outputs;
+    /* Stored outputs belong to the descriptor's own inputs. */
+    const bool with_goldens = loader->options->read_goldens && !loader->options->input_file_count;
+    bool *taken = arena_allocate(&loader->scratch, outputs->count, sizeof *taken, error);
+    for (size_t i = 0; taken && i < run->outputs.count; i++) {
+        const NamedTensor *output = &run->outputs.items[i];
+        size_t index;
+        if (!take_output(loader, output->name, taken, &index))
+            return false;
+        if (output->file) {
+            invocation->output_files[index] =
+                output_names_claim(&loader->output_names, output->file, error);
+            if (!invocation->output_files[index])
+                return FAIL_IN(error, "%s", loader->path);
+        }
+        if (with_goldens &&
+            !read_golden(loader, *output, outputs->items[index], &invocation->goldens[index]))
+            return FAIL_IN(error, "expected output '%s'", output->name);
+    }
+    return taken != NULL;
+}
+
+/* For a run that names no files. Each of several runs gets a folder, numbered from 1. */
+static bool name_output_files(Loader *loader, size_t run_index, const char **files)
+{
+    const ValueList *outputs = &main_block(loader)->outputs;
+    char prefix[32] = "";
+    if (loader->descriptor.runs.count > 1)
+        snprintf(prefix, sizeof prefix, "%zu/", run_index + 1);
+    for (size_t i = 0; i < outputs->count; i++) {
+        files[i] = output_names_invent(&loader->output_names, prefix, outputs->items[i]->name,
+                                       loader->error);
+        if (!files[i])
+            return false;
+    }
+    return true;
+}
+
+static bool load_invocation(Loader *loader, size_t run_index)
+{
+    Case *test = loader->test;
+    const DescribedRun *run = &loader->descriptor.runs.items[run_index];
+    const ValueList *outputs = &main_block(loader)->outputs;
+    const bool names_files = run->outputs.count > 0 && run->outputs.items[0].file;
+    Invocation invocation = {
+        .output_files = arena_allocate(&test->arena, outputs->count, sizeof(char *), loader->error),
+        .goldens = tensors_like(loader, outputs),
+    };
+    return invocation.output_files && invocation.goldens && load_inputs(loader, run, &invocation) &&
+           bind_outputs(loader, run, &invocation) &&
+           (names_files || name_output_files(loader, run_index, invocation.output_files)) &&
+           LIST_PUSH(&test->arena, &test->invocations, invocation, loader->error);
+}
+
+/* The whole case */
+
+/* An illegal or unpredictable graph is a finding about the case, not a failure to load it. */
+static bool record_invalidity(Case *test, const Error *error)
+{
+    if (error->status != STATUS_ILLEGAL && error->status != STATUS_UNPREDICTABLE)
+        return false;
+    test->validity = *error;
+    return true;
+}
+
+static bool load(Loader *loader)
+{
+    Case *test = loader->test;
+    test->graph = read_graph(loader);
+    if (!test->graph)
+        return record_invalidity(test, loader->error);
+
+    /* The names and files that come with an invalid graph may be arbitrary, so it goes first. */
+    const bool resolved = resolve_shapes(loader);
+    Error finding;
+    if (!graph_validate(test->graph, loader->options->level, &finding)) {
+        if (resolved)
+            *loader->error = finding;
+        return record_invalidity(test, &finding);
+    }
+    if (!resolved || !expose_outputs(loader))
+        return false;
+    for (size_t i = 0; i < loader->descriptor.runs.count; i++) {
+        if (load_invocation(loader, i))
+            continue;
+        if (loader->descriptor.runs.count > 1)
+            error_locate(loader->error, "invocation %zu", i + 1);
+        return false;
+    }
+    return true;
+}
+
+bool case_load(Case *test, const char *path, const CaseOptions *options, Error *error)
+{
+    *test = (Case){0};
+    if (path_is_folder(path))
+        path = path_join(&test->arena, path, CASE_DESCRIPTOR_NAME, error);
+    test->folder = path ? path_parent(&test->arena, path, error) : NULL;
+    Loader loader = {.test = test,
+                     .options = options,
+                     .path = path,
+                     .output_names = {.arena = &test->arena},
+                     .error = error};
+    const bool ok = test->folder && load(&loader);
+    arena_release(&loader.scratch);
+    return ok;
+}
+
+void case_release(Case *test)
+{
+    graph_destroy(test->graph);
+    arena_release(&test->arena);
+    *test = (Case){0};
+}

@@ -1,0 +1,73 @@
+#include "harness/case_files.h"
+
+#include <string.h>
+
+#include "base/file.h"
+
+enum { LONGEST_STEM = 200 }; /* file systems allow 255 bytes */
+
+/* `file` without "." parts and repeated slashes, so that one file has one spelling. */
+static char *plain_spelling(Arena *arena, const char *file, Error *error)
+{
+    char *plain = arena_allocate(arena, strlen(file) + 1, 1, error);
+    char *end = plain;
+    for (const char *part = file; plain && *part; part += strspn(part, "/")) {
+        const size_t length = strcspn(part, "/");
+        if (length != 1 || *part != '.')
+            end = mempcpy(stpcpy(end, end == plain ? "" : "/"), part, length);
+        part += length;
+    }
+    return plain;
+}
+
+static bool is_taken(const OutputNames *names, const char *file)
+{
+    return names_find(&names->files, file) || names_find(&names->folders, file);
+}
+
+static bool check_free(bool is_free, const char *file, Error *error)
+{
+    return is_free ||
+           FAIL(error, STATUS_BAD_INPUT, "the output file '%s' collides with another", file);
+}
+
+static bool claim(OutputNames *names, char *file, Error *error)
+{
+    for (const char *slash = strchr(file, '/'); slash; slash = strchr(slash + 1, '/')) {
+        char *folder = arena_printf(names->arena, error, "%.*s", (int)(slash - file), file);
+        if (!folder || !check_free(!names_find(&names->files, folder), file, error) ||
+            !names_put(&names->folders, names->arena, folder, folder, error))
+            return false;
+    }
+    return check_free(!is_taken(names, file), file, error) &&
+           names_put(&names->files, names->arena, file, file, error);
+}
+
+const char *output_names_claim(OutputNames *names, const char *file, Error *error)
+{
+    const char *last_part = basename(file);
+    if (!path_stays_inside(file) || !*last_part || strcmp(last_part, ".") == 0 ||
+        strlen(file) >= FILENAME_MAX) {
+        error_set(error, STATUS_BAD_INPUT,
+                  "the output file '%.200s' does not name a file inside the output folder", file);
+        return NULL;
+    }
+    char *plain = plain_spelling(names->arena, file, error);
+    return plain && claim(names, plain, error) ? plain : NULL;
+}
+
+const char *output_names_invent(OutputNames *names, const char *prefix, const char *tensor,
+                                Error *error)
+{
+    static const char SAFE[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.";
+    char stem[LONGEST_STEM + 1];
+    snprintf(stem, sizeof stem, "%s", *tensor ? tensor : "output");
+    for (char *c = stem; *c; c++)
+        if (!strchr(SAFE, *c) || (c == stem && (*c == '.' || *c == '-')))
+            *c = '_';
+
+    char *file = arena_printf(names->arena, error, "%s%s.npy", prefix, stem);
+    for (size_t number = names->files.count + 1; file && is_taken(names, file); number++)
+        file = arena_printf(names->arena, error, "%s%s-%zu.npy", prefix, stem, number);
+    return file && claim(names, file, error) ? file : NULL;
+}

@@ -1,0 +1,16 @@
+/* The names of a case's output files. They stay inside the output folder and never collide. */
+#pragma once
+
+#include "base/names.h"
+
+typedef struct {
+    Arena *arena; /* for the names */
+    NameTable files, folders;
+} OutputNames;
+
+/* Takes a file name that a descriptor asks for. NULL if it is unsafe or taken. */
+const char *output_names_claim(OutputNames *names, const char *file, Error *error);
+
+/* Takes a free name that starts with `prefix` and resembles the tensor's. */
+const char *output_names_invent(OutputNames *names, const char *prefix, const char *tensor,
+                                Error *error);
