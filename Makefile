@@ -24,6 +24,9 @@ sources_in = $(sort $(wildcard $(foreach dir,$1,$(dir)/*.c $(dir)/*/*.c $(dir)/*
 objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
 
 LIBRARY_SOURCES := $(call sources_in,base tosa formats ref runtime harness)
+ifeq ($(filter x86_64%,$(shell $(CC) -dumpmachine)),)
+LIBRARY_SOURCES := $(filter-out runtime/kernels/x86/%,$(LIBRARY_SOURCES))
+endif
 CLI_SOURCES := $(call sources_in,cli)
 TEST_SOURCES := $(wildcard tests/test_*.c)
 TEST_SUPPORT_SOURCES := $(wildcard tests/support/*.c)
@@ -46,6 +49,12 @@ $(LIBRARY): $(call objects_of,$(LIBRARY_SOURCES))
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(CPPFLAGS) $(CFLAGS) $(FILE_FLAGS) $(WARNINGS) -MMD -MP -c -o $@ $<
+
+# Only these files may use an instruction set's extensions; runtime/tier.c asks the CPU first.
+$(BUILD)/obj/runtime/kernels/%.o: FILE_FLAGS = -O3 -fno-trapping-math $(ISA_FLAGS)
+$(BUILD)/obj/%/x86/avx2.o: ISA_FLAGS := -mavx2 -mfma -mf16c
+$(BUILD)/obj/%/x86/avx512.o: ISA_FLAGS := -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni \
+	-mprefer-vector-width=512
 
 $(BUILD)/obj/tests/%.o: WARNINGS := -Wall
 

@@ -1,0 +1,40 @@
+/* The complete table, in C with no instruction set of its own. */
+#include "runtime/kernels/dot_loops.h"
+#include "runtime/kernels/elementwise.h"
+#include "runtime/kernels/tiles.h"
+
+typedef int32_t Integers __attribute__((vector_size(sizeof(Vector))));
+typedef uint16_t Halves __attribute__((vector_size(sizeof(Vector) / 2)));
+
+static inline Vector mac_i16(Vector sum, Vector input, Vector weight)
+{
+    const Integers low = ((Integers)(input << 16) >> 16) * ((Integers)(weight << 16) >> 16);
+    const Integers high = ((Integers)input >> 16) * ((Integers)weight >> 16);
+    return sum + (Vector)low + (Vector)high;
+}
+
+static inline Vector mac_fma(Vector sum, Vector input, Vector weight)
+{
+    return mac_f32(sum, input, weight);
+}
+
+static inline Floats round_to_fp16(Floats values)
+{
+    for (int lane = 0; lane < TILE_LANES; lane++)
+        values[lane] = fp16_value(fp16_result(values[lane]));
+    return values;
+}
+
+static inline Vector load_u16(const uint8_t *from)
+{
+    Halves halves;
+    memcpy(&halves, from, sizeof halves);
+    return __builtin_convertvector(halves, Vector);
+}
+
+void kernels_install_portable(Kernels *kernels)
+{
+    install_tiles(kernels);
+    install_dot_loops(kernels);
+    install_elementwise(kernels);
+}
