@@ -7,3 +7,7 @@
 /* `root` has `version` and `regions`, and may sit inside a larger document. The graph keeps nothing
  * of the document, and is not yet validated. */
 Graph *tosa_document_read(const Item *root, Error *error);
+
+/* The same without copying large constants, which leaves the document fit only to be released.
+ * `file` is empty, or the flatbuffer that `root` was decoded from, and must outlive the graph. */
+Graph *tosa_document_take(const Item *root, Bytes file, Error *error);
