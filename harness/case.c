@@ -24,6 +24,13 @@ typedef struct {
     Error *error;
 } Loader;
 
+static bool list_file(const Loader *loader, const char *path)
+{
+    Case *test = loader->test;
+    const char *copy = arena_printf(&test->arena, loader->error, "%s", path);
+    return copy && LIST_PUSH(&test->arena, &test->files, copy, loader->error);
+}
+
 /* Reading the graph */
 
 static Graph *graph_from_document(const Item *root, const char *path, Error *error)
@@ -51,7 +58,7 @@ static Graph *read_described_graph(Loader *loader, const Item *root)
         return graph_from_document(descriptor->graph, loader->path, loader->error);
     const char *model =
         path_join(&loader->scratch, test->folder, descriptor->model_file, loader->error);
-    return model ? model_read(model, loader->error) : NULL;
+    return model && list_file(loader, model) ? model_read(model, loader->error) : NULL;
 }
 
 static bool is_named_as_descriptor(const char *path)
@@ -278,7 +285,8 @@ static bool load_inputs(Loader *loader, const DescribedRun *run, Invocation *inv
     for (size_t i = 0; i < inputs->count; i++) {
         if (loader->is_bare && !sources[i].name)
             continue;
-        if (!check_present(loader, &sources[i], inputs->items[i]))
+        if (!check_present(loader, &sources[i], inputs->items[i]) ||
+            (sources[i].file && !list_file(loader, sources[i].file)))
             return false;
         if (!read_tensor(loader, &sources[i], inputs->items[i], &invocation->inputs[i]))
             return FAIL_IN(loader->error, "input '%s'", sources[i].name);
@@ -331,24 +339,35 @@ static bool read_rounding(const char *path, Tensor *tensor, Error *error)
     return ok;
 }
 
+/* Sets `found` to the stored output named `file`, or to NULL. One beside the descriptor comes
+ * second and is not listed among the case's files, since a run may have written it. */
+static bool find_golden(Loader *loader, const char *file, const char **found)
+{
+    Arena *arena = &loader->scratch;
+    const char *folder = path_join(arena, loader->test->folder, "expected", loader->error);
+    const char *expected = folder ? path_join(arena, folder, file, loader->error) : NULL;
+    const char *beside = path_join(arena, loader->test->folder, file, loader->error);
+    if (!expected || !beside)
+        return false;
+    if (access(expected, F_OK) == 0) {
+        *found = expected;
+        return list_file(loader, expected);
+    }
+    *found = access(beside, F_OK) == 0 ? beside : NULL;
+    return true;
+}
+
 static bool read_golden(Loader *loader, NamedTensor source, const Value *value, Tensor *golden)
 {
-    if (!source.file)
-        return read_tensor(loader, &source, value, golden);
-    /* expected/ comes first, since a file beside the descriptor may be from an earlier run. */
-    static const char *const PLACES[] = {"expected/", ""};
-    const char *file = source.file;
-    for (size_t i = 0; i < COUNT_OF(PLACES); i++) {
-        source.file = arena_printf(&loader->scratch, loader->error, "%s/%s%s", loader->test->folder,
-                                   PLACES[i], file);
-        if (!source.file)
-            return false;
-        if (access(source.file, F_OK) != 0)
-            continue;
-        return read_tensor(loader, &source, value, golden) ||
-               (golden->type == DTYPE_BF16 && read_rounding(source.file, golden, loader->error));
-    }
-    return true;
+    if (source.file && !find_golden(loader, source.file, &source.file))
+        return false;
+    /* Stored outputs belong to the descriptor's own inputs. */
+    const bool is_wanted = loader->options->read_goldens && !loader->options->input_file_count;
+    if (!is_wanted || (!source.file && !source.values) ||
+        read_tensor(loader, &source, value, golden))
+        return true;
+    return source.file && golden->type == DTYPE_BF16 &&
+           read_rounding(source.file, golden, loader->error);
 }
 
 /* The first output of this name that `taken` does not mark. A block may list a tensor twice. */
@@ -369,8 +388,6 @@ static bool bind_outputs(Loader *loader, const DescribedRun *run, Invocation *in
 {
     Error *error = loader->error;
     const ValueList *outputs = &main_block(loader)->outputs;
-    /* Stored outputs belong to the descriptor's own inputs. */
-    const bool with_goldens = loader->options->read_goldens && !loader->options->input_file_count;
     bool *taken = arena_allocate(&loader->scratch, outputs->count, sizeof *taken, error);
     for (size_t i = 0; taken && i < run->outputs.count; i++) {
         const NamedTensor *output = &run->outputs.items[i];
@@ -383,8 +400,7 @@ static bool bind_outputs(Loader *loader, const DescribedRun *run, Invocation *in
             if (!invocation->output_files[index])
                 return FAIL_IN(error, "%s", loader->path);
         }
-        if (with_goldens &&
-            !read_golden(loader, *output, outputs->items[index], &invocation->goldens[index]))
+        if (!read_golden(loader, *output, outputs->items[index], &invocation->goldens[index]))
             return FAIL_IN(error, "expected output '%s'", output->name);
     }
     return taken != NULL;
@@ -471,7 +487,7 @@ bool case_load(Case *test, const char *path, const CaseOptions *options, Error *
                      .path = path,
                      .output_names = {.arena = &test->arena},
                      .error = error};
-    const bool ok = test->folder && load(&loader);
+    const bool ok = test->folder && list_file(&loader, path) && load(&loader);
     arena_release(&loader.scratch);
     return ok;
 }

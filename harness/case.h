@@ -18,7 +18,7 @@ typedef struct {
     Arena arena;
     Graph *graph;       /* NULL if reading it already showed that it is not valid */
     const char *folder; /* that holds the descriptor or model */
-    PathList files;     /* the descriptor, the model, the inputs, and the goldens even if unread */
+    PathList files;     /* the descriptor, the model, the inputs, and what is under expected/ */
     /* What validation said. Unless it is STATUS_OK, the graph cannot run and has no invocations. */
     Error validity;
     LIST(Invocation) invocations;
