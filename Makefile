@@ -2,8 +2,11 @@
 # make check        unit and property tests
 # make conformance  the reference against its goldens, and each backend against the reference
 # make bench        speed beside peers
+# make lint         formatting, static analysis and the include direction; `make format` reformats
+# make goldens      recomputes the goldens of conformance/tests in exact arithmetic
 #
-# BUILD=dir, CC=clang, CFLAGS=..., SANITIZE=address,undefined, WERROR=yes, DEPS=no
+# BUILD=dir, CC=clang, CFLAGS=..., SANITIZE=address,undefined, WERROR=yes
+# DEPS=no reports missing packages instead of installing them; V=1 shows each command
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
@@ -14,7 +17,7 @@ override CFLAGS += -std=c11 -ffp-contract=off -fno-fast-math -fno-math-errno -pt
 override LDLIBS += -ljson-c -lpthreadpool -lm
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 ifeq ($(WERROR),yes)
-WARNINGS += -Werror
+override CFLAGS += -Werror
 endif
 ifdef SANITIZE
 override CFLAGS += -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer
@@ -24,7 +27,8 @@ sources_in = $(sort $(wildcard $(foreach dir,$1,$(dir)/*.c $(dir)/*/*.c $(dir)/*
 objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
 
 LIBRARY_SOURCES := $(call sources_in,base tosa formats ref runtime harness)
-ifeq ($(filter x86_64%,$(shell $(CC) -dumpmachine)),)
+# The compiler may not be installed yet.
+ifeq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)),)
 LIBRARY_SOURCES := $(filter-out runtime/kernels/x86/%,$(LIBRARY_SOURCES))
 endif
 CLI_SOURCES := $(call sources_in,cli)
@@ -33,22 +37,44 @@ TEST_SUPPORT_SOURCES := $(wildcard tests/support/*.c)
 TEST_PROGRAMS := $(patsubst tests/%.c,$(BUILD)/tests/%,$(TEST_SOURCES))
 LIBRARY := $(BUILD)/obj/internal.a
 
-.PHONY: all check clean
+# $(call say,verb) starts a recipe line, which then shows only the verb and its target.
+say = $(if $V,,@printf '  %-7s%s\n' '$1' '$(if $(filter %.o,$@),$<,$@)';)
+quote = '$(subst ','\'',$1)'
+
+.PHONY: all check conformance lint format goldens objects clean FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
 all: $(BUILD)/tosacheck
 
 $(BUILD)/tosacheck: $(call objects_of,$(CLI_SOURCES)) $(LIBRARY)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+	$(call say,link)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
-$(LIBRARY): $(call objects_of,$(LIBRARY_SOURCES))
-	rm -f $@
-	$(AR) rcs $@ $^
+$(LIBRARY): $(call objects_of,$(LIBRARY_SOURCES)) $(BUILD)/obj/sources.txt
+	@rm -f $@
+	$(call say,pack)$(AR) rcs $@ $(filter %.o,$^)
 
-$(BUILD)/obj/%.o: %.c
+# Each of these files is rewritten only when its text changes, which remakes what depends on it.
+$(BUILD)/obj/flags.txt: TEXT := $(CC) $(CPPFLAGS) $(CFLAGS) $(WARNINGS) $(LDFLAGS) $(LDLIBS)
+$(BUILD)/obj/sources.txt: TEXT := $(LIBRARY_SOURCES) $(CLI_SOURCES)
+$(BUILD)/obj/%.txt: FORCE
 	@mkdir -p $(@D)
-	$(CC) $(CPPFLAGS) $(CFLAGS) $(FILE_FLAGS) $(WARNINGS) -MMD -MP -c -o $@ $<
+	@printf '%s\n' $(call quote,$(TEXT)) | cmp -s - $@ || printf '%s\n' $(call quote,$(TEXT)) >$@
+
+# As an order-only prerequisite, deps-GROUP sees to a group of scripts/install-deps.
+deps-%: FORCE
+	@CC=$(call quote,$(CC)) CPPFLAGS=$(call quote,$(CPPFLAGS) $(filter -I%,$(CFLAGS))) \
+		scripts/install-deps $(if $(filter no,$(DEPS)),--check) $*
+
+COMPILE_FLAGS = $(CPPFLAGS) $(CFLAGS) $(FILE_FLAGS) $(WARNINGS)
+$(BUILD)/obj/%.o: %.c Makefile $(BUILD)/obj/flags.txt $(if $(TIDY),.clang-tidy) | deps-build
+	@mkdir -p $(@D)
+ifdef TIDY # for `make lint`: the "object" only records that its source was found clean
+	$(call say,tidy)clang-tidy --quiet $< -- $(COMPILE_FLAGS) -fno-caret-diagnostics
+	@$(CC) $(COMPILE_FLAGS) -MM -MP -MT $@ -MF $(@:.o=.d) $< && touch $@
+else
+	$(call say,cc)$(CC) $(COMPILE_FLAGS) -MMD -MP -c -o $@ $<
+endif
 
 # Only these files may use an instruction set's extensions; runtime/tier.c asks the CPU first.
 $(BUILD)/obj/runtime/kernels/%.o: FILE_FLAGS = -O3 -fno-trapping-math $(ISA_FLAGS)
@@ -60,10 +86,45 @@ $(BUILD)/obj/tests/%.o: WARNINGS := -Wall
 
 $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(call objects_of,$(TEST_SUPPORT_SOURCES)) $(LIBRARY)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS) -lmpfr $$(pkg-config --libs check)
+	$(call say,link)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS) -lmpfr $$(pkg-config --libs check)
 
-check: $(TEST_PROGRAMS)
-	@status=0; for test in $(TEST_PROGRAMS); do $$test || status=1; done; exit $$status
+$(call objects_of,$(TEST_SOURCES) $(TEST_SUPPORT_SOURCES)): | deps-test
+
+check: $(BUILD)/tosacheck $(TEST_PROGRAMS)
+	@TOSACHECK=$(call quote,$(abspath $<)) scripts/run-tests $(TEST_PROGRAMS)
+
+conformance: $(BUILD)/tosacheck
+	@rm -f $(BUILD)/conformance/report.json $(BUILD)/conformance/junit.xml
+	$< test conformance/tests --backend all \
+		--json $(BUILD)/conformance/report.json --junit $(BUILD)/conformance/junit.xml
+
+C_FILES = $(filter-out build/% $(BUILD)/%,$(wildcard */*.[ch] */*/*.[ch] */*/*/*.[ch]))
+scripts_in = $(shell grep -lsE '^.!.*$1' scripts/* .ci/*)
+VENV := $(BUILD)/venv
+
+$(VENV)/requirements.txt: scripts/requirements.txt | deps-python
+	$(call say,pip)python3 -m venv --clear $(VENV)
+	@$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
+	@cp $< $@
+
+objects: $(call objects_of,$(LIBRARY_SOURCES) $(CLI_SOURCES) $(TEST_SOURCES) $(TEST_SUPPORT_SOURCES))
+
+lint: $(VENV)/requirements.txt | deps-lint
+	@clang-format --dry-run --Werror $(C_FILES)
+	@scripts/check-includes
+	@shellcheck $(call scripts_in,sh$$)
+	@$(VENV)/bin/ruff format --quiet --diff $(call scripts_in,python)
+	@$(VENV)/bin/ruff check --quiet $(call scripts_in,python)
+	@$(VENV)/bin/mypy --strict --scripts-are-modules --no-error-summary \
+		--cache-dir $(BUILD)/mypy $(call scripts_in,python)
+	@$(MAKE) --no-print-directory --keep-going BUILD=$(BUILD)/lint TIDY=yes objects
+
+format: $(VENV)/requirements.txt | deps-lint
+	@clang-format -i $(C_FILES)
+	@$(VENV)/bin/ruff format --quiet $(call scripts_in,python)
+
+goldens: $(VENV)/requirements.txt
+	@$(VENV)/bin/python scripts/check-goldens conformance/tests/*.json5
 
 clean:
 	rm -rf $(BUILD)
