@@ -13,7 +13,7 @@ enum {
 /* What a tile kernel does to each lane. */
 typedef enum {
     MAC_I8,  /* uint8 by int8 into int32, wrapping; only where an instruction does it exactly */
-    MAC_I16, /* int16 by int16 into int32, wrapping */
+    MAC_I16, /* int16 by an int16 from -255 to 255 into int32, wrapping */
     MAC_F16, /* floats that hold FP16 values; the product and the sum are rounded to FP16 */
     MAC_F32, /* the product and the sum are rounded */
     MAC_FMA, /* as MAC_F32 for products that need no rounding, which may therefore be fused */

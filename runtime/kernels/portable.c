@@ -6,11 +6,17 @@
 typedef int32_t Integers __attribute__((vector_size(sizeof(Vector))));
 typedef uint16_t Halves __attribute__((vector_size(sizeof(Vector) / 2)));
 
+static inline Floats high_halves(Vector pairs)
+{
+    return __builtin_convertvector((Integers)pairs >> 16, Floats);
+}
+
+/* Baseline x86-64 cannot multiply vectors of int32. Floats are exact: 2 x 32768 x 255 < 2^24. */
 static inline Vector mac_i16(Vector sum, Vector input, Vector weight)
 {
-    const Integers low = ((Integers)(input << 16) >> 16) * ((Integers)(weight << 16) >> 16);
-    const Integers high = ((Integers)input >> 16) * ((Integers)weight >> 16);
-    return sum + (Vector)low + (Vector)high;
+    const Floats products = high_halves(input << 16) * high_halves(weight << 16) +
+                            high_halves(input) * high_halves(weight);
+    return sum + (Vector) __builtin_convertvector(products, Integers);
 }
 
 static inline Vector mac_fma(Vector sum, Vector input, Vector weight)
