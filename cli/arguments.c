@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -60,6 +61,28 @@ bool read_seed(Argument argument, Error *error)
 {
     if (!scan_number(&argument.text, 0, UINT64_MAX, argument.field) || *argument.text)
         return FAIL(error, STATUS_BAD_INPUT, "expected a whole number from 0 to 2^64 - 1");
+    return true;
+}
+
+bool read_seconds(Argument argument, Error *error)
+{
+    char *end;
+    const double seconds = strtod(argument.text, &end);
+    const bool is_decimal = !argument.text[strspn(argument.text, "0123456789.")];
+    if (!is_decimal || *end || seconds <= 0 || !isfinite(seconds))
+        return FAIL(error, STATUS_BAD_INPUT, "expected a positive number of seconds");
+    *(double *)argument.field = seconds;
+    return true;
+}
+
+bool read_shard(Argument argument, Error *error)
+{
+    const char *text = argument.text;
+    uint64_t number, count;
+    if (!scan_number(&text, 1, UINT32_MAX, &number) || !scan_character(&text, '/') ||
+        !scan_number(&text, number, UINT32_MAX, &count) || *text)
+        return FAIL(error, STATUS_BAD_INPUT, "expected I/N with I from 1 to N, such as 2/8");
+    *(Shard *)argument.field = (Shard){number, count};
     return true;
 }
 

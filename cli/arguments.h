@@ -1,7 +1,7 @@
 /* What a command line can say, and the readers of each kind of value. */
 #pragma once
 
-#include "harness/case.h"
+#include "harness/stream.h"
 
 typedef LIST(const char *) TextList;
 typedef LIST(InputFile) InputFileList;
@@ -12,14 +12,20 @@ typedef struct {
     TextList operands;
     bool help;
 
-    const char *backend;
     int threads;
     Level level;
     uint64_t seed;
 
-    const char *output_folder, *weights;
+    const char *backend, *output_folder, *weights;
     InputFileList input_files;
     InputShapeList input_shapes;
+
+    TextList backends;
+    bool exact;
+    const char *filter, *json_path, *junit_path;
+    Shard shard;
+    int jobs;
+    double timeout, reference_timeout;
 } Arguments;
 
 /* One option's value, on its way into a member of Arguments. */
@@ -37,6 +43,8 @@ ValueReader read_text;        /* const char * */
 ValueReader read_text_item;   /* TextList */
 ValueReader read_count;       /* int, a number of threads or processes */
 ValueReader read_seed;        /* uint64_t */
+ValueReader read_seconds;     /* double */
+ValueReader read_shard;       /* Shard */
 ValueReader read_level;       /* Level */
 ValueReader read_input_file;  /* InputFileList */
 ValueReader read_input_shape; /* InputShapeList */

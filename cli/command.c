@@ -99,7 +99,7 @@ bool command_parse(const Command *command, char *const *words, Arena *arena, Arg
 
 void command_print_help(const Command *command)
 {
-    enum { HELP_COLUMN = 31 };
+    enum { HELP_COLUMN = 32 };
     printf("usage: tosacheck %s%s%s%s\n\n%s.\n\n", command->name, *command->operands ? " " : "",
            command->operands, command->option_count ? " [OPTION]..." : "", command->summary);
     for (size_t i = 0; i < command->option_count; i++) {

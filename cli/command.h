@@ -27,7 +27,7 @@ typedef struct {
     ExitStatus (*execute)(Arena *arena, const Arguments *arguments, Error *error);
 } Command;
 
-extern const Command RUN_COMMAND, BACKENDS_COMMAND;
+extern const Command RUN_COMMAND, TEST_COMMAND, BACKENDS_COMMAND;
 
 /* `words` follow the command's name, and end with NULL. */
 bool command_parse(const Command *command, char *const *words, Arena *arena, Arguments *arguments,

@@ -1,13 +1,13 @@
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/suggest.h"
 #include "base/version.h"
 #include "cli/command.h"
+#include "cli/process.h"
 #include "harness/escape.h"
 
-static const Command *const COMMANDS[] = {&RUN_COMMAND, &BACKENDS_COMMAND};
+static const Command *const COMMANDS[] = {&RUN_COMMAND, &TEST_COMMAND, &BACKENDS_COMMAND};
 
 static void print_help(FILE *stream)
 {
@@ -63,10 +63,7 @@ static ExitStatus dispatch(Arena *arena, char *const *words, Error *error)
 
 int main(int count, char **words)
 {
-    /* A closed pipe or a file size limit must be an error that we report, not a sudden death. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-
+    process_prepare();
     Arena arena = {0};
     Error error = {0};
     ExitStatus status = dispatch(&arena, words + (count > 0), &error);

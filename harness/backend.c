@@ -1,6 +1,7 @@
 #include "harness/backend.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "tosa/validate.h"
 
@@ -42,27 +43,36 @@ static Tensor *allocate_like(Arena *arena, const ValueList *values, Error *error
     return tensors;
 }
 
-Tensor **outputs_allocate(Arena *arena, const Case *test, Error *error)
+bool buffers_create(Arena *arena, const Case *test, Buffers *buffers, Error *error)
 {
-    Tensor **outputs = arena_allocate(arena, test->invocations.count, sizeof(Tensor *), error);
-    for (size_t i = 0; outputs && i < test->invocations.count; i++) {
-        outputs[i] = allocate_like(arena, &graph_main(test->graph)->outputs, error);
-        if (!outputs[i])
-            return NULL;
+    const Block *block = graph_main(test->graph);
+    const size_t count = test->invocations.count;
+    Tensor **rows = arena_allocate(arena, 2 * count, sizeof(Tensor *), error);
+    if (!rows)
+        return false;
+    *buffers = (Buffers){count, rows, rows + count};
+    for (size_t i = 0; i < count; i++) {
+        buffers->inputs[i] = allocate_like(arena, &block->inputs, error);
+        buffers->outputs[i] = allocate_like(arena, &block->outputs, error);
+        if (!buffers->inputs[i] || !buffers->outputs[i])
+            return false;
+        const Tensor *inputs = test->invocations.items[i].inputs;
+        for (size_t k = 0; k < block->inputs.count; k++)
+            memcpy(buffers->inputs[i][k].data, inputs[k].data, tensor_bytes(&inputs[k]));
     }
-    return outputs;
+    return true;
 }
 
-bool backend_execute(const Backend *backend, const Case *test, Threads *threads,
-                     Tensor *const *outputs, Error *error)
+bool backend_execute(const Backend *backend, const Graph *graph, Threads *threads,
+                     const Buffers *buffers, Error *error)
 {
-    void *compiled = backend->calls->compile(backend, test->graph, threads, error);
+    void *compiled = backend->calls->compile(backend, graph, threads, error);
     if (!compiled)
         return false;
     bool ok = true;
-    for (size_t i = 0; ok && i < test->invocations.count; i++) {
-        ok = backend->calls->run(compiled, test->invocations.items[i].inputs, outputs[i], error);
-        if (!ok && test->invocations.count > 1)
+    for (size_t i = 0; ok && i < buffers->invocation_count; i++) {
+        ok = backend->calls->run(compiled, buffers->inputs[i], buffers->outputs[i], error);
+        if (!ok && buffers->invocation_count > 1)
             error_locate(error, "invocation %zu", i + 1);
     }
     backend->calls->release(compiled);

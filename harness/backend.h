@@ -34,9 +34,16 @@ struct Backend {
 /* Whether the backend claims a valid graph. If not, STATUS_UNSUPPORTED says what is outside. */
 bool backend_claims(const Backend *backend, Graph *graph, Error *error);
 
-/* Uninitialized room for what a valid case computes, indexed by invocation and then by output. */
-Tensor **outputs_allocate(Arena *arena, const Case *test, Error *error);
+/* What a backend reads and writes on one case, indexed by invocation and then by operand. */
+typedef struct {
+    size_t invocation_count;
+    Tensor **inputs;  /* copies, so that no backend can spoil the case for another */
+    Tensor **outputs; /* not initialized */
+} Buffers;
 
-/* Compiles a valid case's graph and runs each invocation, up to the first that fails. */
-bool backend_execute(const Backend *backend, const Case *test, Threads *threads,
-                     Tensor *const *outputs, Error *error);
+/* The case is valid. */
+bool buffers_create(Arena *arena, const Case *test, Buffers *buffers, Error *error);
+
+/* Compiles the graph and runs each invocation, up to the first that fails. */
+bool backend_execute(const Backend *backend, const Graph *graph, Threads *threads,
+                     const Buffers *buffers, Error *error);

@@ -2,35 +2,17 @@
 
 #include <string.h>
 
+#include "formats/text.h"
+
 /* What stands for one character. */
 typedef struct {
     char text[8];
 } Piece;
 
-/* The length of the character at `text`, or 0 if it is not well-formed UTF-8. */
-static size_t decode(const uint8_t *text, uint32_t *code)
-{
-    static const uint32_t SMALLEST[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
-    *code = text[0];
-    if (*code < 0x80)
-        return 1;
-    if (*code < 0xc0 || *code >= 0xf8)
-        return 0;
-    const size_t length = 2U + (*code >= 0xe0) + (*code >= 0xf0);
-    *code &= 0x7fU >> length;
-    for (size_t i = 1; i < length; i++) {
-        if ((text[i] & 0xc0) != 0x80)
-            return 0;
-        *code = *code << 6 | (text[i] & 0x3fU);
-    }
-    const bool is_surrogate = *code >= 0xd800 && *code <= 0xdfff;
-    return *code < SMALLEST[length] || *code > 0x10ffff || is_surrogate ? 0 : length;
-}
-
-static bool is_printable(uint32_t code)
+static bool is_printable(int32_t code)
 {
     static const struct {
-        uint32_t first, last;
+        int32_t first, last;
     } UNPRINTABLE[] = {
         {0x00, 0x1f},     {0x7f, 0x9f},     /* controls */
         {0x2028, 0x202e}, {0x2066, 0x2069}, /* these break or reorder a line */
@@ -49,13 +31,13 @@ static Piece next_piece(const char **text, Escaping escaping)
         ['\''] = {"&apos;"}, ['<'] = {"&lt;"},   ['>'] = {"&gt;"},
     };
     const uint8_t *bytes = (const uint8_t *)*text;
-    uint32_t code;
-    size_t length = decode(bytes, &code);
+    size_t length;
+    const int32_t code = utf8_decode((Bytes){bytes, strnlen(*text, 4)}, &length);
     Piece piece = {{0}};
     if (escaping == ESCAPE_XML && *bytes < COUNT_OF(XML_REFERENCES) &&
         XML_REFERENCES[*bytes].text[0]) {
         piece = XML_REFERENCES[*bytes];
-    } else if (length > 0 && (escaping == ESCAPE_UTF8 || is_printable(code))) {
+    } else if (code != TEXT_INVALID && (escaping == ESCAPE_UTF8 || is_printable(code))) {
         memcpy(piece.text, bytes, length);
     } else {
         snprintf(piece.text, sizeof piece.text, "\\x%02x", *bytes);

@@ -62,13 +62,13 @@ static bool write_outputs(const OutputList *outputs, Version version, FILE *log,
     return true;
 }
 
-static bool execute(const RunOptions *options, const Case *test, Tensor *const *tensors,
+static bool execute(const RunOptions *options, const Graph *graph, const Buffers *buffers,
                     Error *error)
 {
     Threads *threads = threads_create(options->threads, error);
     if (!threads)
         return false;
-    const bool ok = backend_execute(options->backend, test, threads, tensors, error);
+    const bool ok = backend_execute(options->backend, graph, threads, buffers, error);
     threads_destroy(threads);
     return ok;
 }
@@ -86,10 +86,11 @@ static bool run_loaded(const RunOptions *options, Case *test, Error *error)
     if (!backend_claims(options->backend, test->graph, error))
         return FAIL_IN(error, "backend %s", options->backend->name);
 
-    Tensor **tensors = outputs_allocate(&test->arena, test, error);
+    Buffers buffers;
     OutputList outputs = {0};
-    return tensors && plan_outputs(test, options->output_folder, tensors, &outputs, error) &&
-           execute(options, test, tensors, error) &&
+    return buffers_create(&test->arena, test, &buffers, error) &&
+           plan_outputs(test, options->output_folder, buffers.outputs, &outputs, error) &&
+           execute(options, test->graph, &buffers, error) &&
            write_outputs(&outputs, test->graph->version, options->log, error);
 }
 

@@ -7,7 +7,7 @@
 
 enum { BUILT_IN_COUNT = 1 + TIER_COUNT };
 
-static const char NATIVE[] = "native";
+static const char NATIVE[] = "native", ALL[] = "all";
 
 static Backend built_in(int index)
 {
@@ -16,6 +16,8 @@ static Backend built_in(int index)
 
 bool backend_find(const char *name, Backend *backend, Error *error)
 {
+    if (strcmp(name, ALL) == 0)
+        return FAIL(error, STATUS_BAD_INPUT, "only 'tosacheck test' takes --backend all");
     if (strcmp(name, NATIVE) == 0)
         name = tier_name(tier_native());
     Suggestion suggestion = {.word = name};
@@ -40,9 +42,9 @@ static bool add_once(Arena *arena, BackendList *backends, Backend backend, Error
     return LIST_PUSH(arena, backends, backend, error);
 }
 
-bool backends_add(Arena *arena, BackendList *backends, const char *name, Error *error)
+static bool add_named(Arena *arena, BackendList *backends, const char *name, Error *error)
 {
-    if (strcmp(name, "all") != 0) {
+    if (strcmp(name, ALL) != 0) {
         Backend backend;
         return backend_find(name, &backend, error) && add_once(arena, backends, backend, error);
     }
@@ -50,6 +52,15 @@ bool backends_add(Arena *arena, BackendList *backends, const char *name, Error *
         if (!add_once(arena, backends, built_in(i), error))
             return false;
     return true;
+}
+
+bool backends_choose(Arena *arena, const char *const *names, size_t count, BackendList *backends,
+                     Error *error)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!add_named(arena, backends, names[i], error))
+            return false;
+    return count > 0 || add_named(arena, backends, ALL, error);
 }
 
 void backends_print(FILE *stream)

@@ -10,9 +10,10 @@ bool backend_find(const char *name, Backend *backend, Error *error);
 
 typedef LIST(Backend) BackendList;
 
-/* Adds the named backend unless it is in the list. "all" adds every built-in one, including those
+/* Adds each named backend once. "all", or no name, stands for every built-in one, including those
  * that are unavailable, so that a report can say that they were left out. */
-bool backends_add(Arena *arena, BackendList *backends, const char *name, Error *error);
+bool backends_choose(Arena *arena, const char *const *names, size_t count, BackendList *backends,
+                     Error *error);
 
 /* One line for each name: whether it is available, and what it is or what it lacks. */
 void backends_print(FILE *stream);

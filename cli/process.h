@@ -1,0 +1,10 @@
+/* Protects the program from what it may inherit, and from signals. */
+#pragma once
+
+#include "base/error.h"
+
+/* Call it first. Afterwards a failed write is an error to report, not a sudden death. */
+void process_prepare(void);
+
+/* Holds back Ctrl-C and other requests to end. The descriptor can be read once one has come. */
+bool process_catch_interruptions(int *descriptor, Error *error);

@@ -1,0 +1,113 @@
+#include "harness/file_stream.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+    const char *id, *path;
+} StoredCase;
+
+typedef struct {
+    LIST(StoredCase) cases;
+    CaseOptions options;
+} Source;
+
+static const char *below_folder(const char *path, const char *folder)
+{
+    const size_t length = strlen(folder);
+    if (length < 2 || strncmp(path, folder, length) != 0 || (path[length] && path[length] != '/'))
+        return path;
+    return path + length + strspn(path + length, "/");
+}
+
+static const char *id_of(Arena *arena, const char *path, const char *current_folder, Error *error)
+{
+    path = below_folder(path, current_folder);
+    char *id = arena_allocate(arena, strlen(path) + sizeof ".", 1, error);
+    if (!id)
+        return NULL;
+    char *const start = id + (*path == '/');
+    char *end = start;
+    *id = '/';
+    for (size_t length = 0; *path; path += length + strspn(path + length, "/")) {
+        length = strcspn(path, "/");
+        if (length == 0 || (length == 1 && *path == '.') || strcmp(path, "desc.json") == 0)
+            continue;
+        if (end > start)
+            *end++ = '/';
+        end = mempcpy(end, path, length);
+    }
+    if (end == id)
+        *id = '.';
+    return id;
+}
+
+static int compare_ids(const void *a, const void *b)
+{
+    return strcmp(((const StoredCase *)a)->id, ((const StoredCase *)b)->id);
+}
+
+static void sort_and_drop_repeats(Source *source)
+{
+    StoredCase *cases = source->cases.items;
+    if (source->cases.count == 0)
+        return;
+    qsort(cases, source->cases.count, sizeof *cases, compare_ids);
+    size_t kept = 1;
+    for (size_t i = 1; i < source->cases.count; i++)
+        if (compare_ids(&cases[i], &cases[kept - 1]) != 0)
+            cases[kept++] = cases[i];
+    source->cases.count = kept;
+}
+
+static bool add_cases(Arena *arena, Source *source, const char *path, const char *current_folder,
+                      Error *error)
+{
+    if (access(path, F_OK) != 0)
+        return FAIL_ERRNO(error, "%s", path);
+    PathList found = {0};
+    if (!case_find(arena, path, &found, error))
+        return false;
+    if (found.count == 0)
+        return FAIL(error, STATUS_BAD_INPUT, "%s: holds no desc.json or .json5 descriptor", path);
+    for (size_t i = 0; i < found.count; i++) {
+        const StoredCase stored = {id_of(arena, found.items[i], current_folder, error),
+                                   found.items[i]};
+        if (!stored.id || !LIST_PUSH(arena, &source->cases, stored, error))
+            return false;
+    }
+    return true;
+}
+
+static const char *id(const void *source, size_t index, Arena *arena, Error *error)
+{
+    (void)arena, (void)error;
+    return ((const Source *)source)->cases.items[index].id;
+}
+
+static bool load(const void *source, size_t index, Case *test, Error *error)
+{
+    const Source *files = source;
+    return case_load(test, files->cases.items[index].path, &files->options, error);
+}
+
+bool file_stream_open(Arena *arena, const char *const *paths, size_t path_count,
+                      const CaseOptions *options, CaseStream *stream, Error *error)
+{
+    Source *source = arena_allocate(arena, 1, sizeof *source, error);
+    if (!source)
+        return false;
+    source->options = *options;
+    source->options.read_goldens = true;
+
+    char buffer[PATH_MAX];
+    const char *current_folder = getcwd(buffer, sizeof buffer) ? buffer : "";
+    for (size_t i = 0; i < path_count; i++)
+        if (!add_cases(arena, source, paths[i], current_folder, error))
+            return false;
+    sort_and_drop_repeats(source);
+    *stream = (CaseStream){source->cases.count, source, id, load};
+    return true;
+}

@@ -1,0 +1,149 @@
+/* Each case is built and written alone, since a tree of a whole suite would take gigabytes. */
+#include <json-c/json.h>
+#include <math.h>
+
+#include "base/version.h"
+#include "harness/escape.h"
+#include "harness/report.h"
+
+enum { FORMAT_VERSION = 1 };
+
+/* A lack of memory is sticky, and is reported once at the end. */
+typedef struct {
+    FILE *stream;
+    bool failed;
+} Writer;
+
+/* Gives `value` to an object, or to an array if `key` is NULL. Returns it, or NULL on failure. */
+static json_object *add(Writer *writer, json_object *parent, const char *key, json_object *value)
+{
+    if (parent && value &&
+        (key ? json_object_object_add(parent, key, value) : json_object_array_add(parent, value)) ==
+            0)
+        return value;
+    json_object_put(value);
+    writer->failed = true;
+    return NULL;
+}
+
+static void add_count(Writer *writer, json_object *parent, const char *key, uint64_t count)
+{
+    add(writer, parent, key, json_object_new_uint64(count));
+}
+
+/* Empty text is left out. */
+static void add_text(Writer *writer, json_object *parent, const char *key, const char *text)
+{
+    if (!text || !*text)
+        return;
+    Arena arena = {0};
+    Error error;
+    const char *valid = escape_copy(&arena, text, ESCAPE_UTF8, &error);
+    add(writer, parent, key, valid ? json_object_new_string(valid) : NULL);
+    arena_release(&arena);
+}
+
+/* JSON has no infinity, so that is left out. */
+static void add_real(Writer *writer, json_object *parent, const char *key, double value)
+{
+    char text[32];
+    snprintf(text, sizeof text, "%.9g", value);
+    if (isfinite(value))
+        add(writer, parent, key, json_object_new_double_s(value, text));
+}
+
+static void add_shape(Writer *writer, json_object *parent, const char *key, const Shape *shape)
+{
+    json_object *array = add(writer, parent, key, json_object_new_array());
+    for (int i = 0; i < shape->rank; i++)
+        add_count(writer, array, NULL, (uint64_t)shape->dims[i]);
+}
+
+static void add_difference(Writer *writer, json_object *parent, const Difference *difference)
+{
+    json_object *object = add(writer, parent, "difference", json_object_new_object());
+    add_text(writer, object, "type", dtype_name(difference->type));
+    add_shape(writer, object, "shape", &difference->shape);
+    add_count(writer, object, "count", (uint64_t)difference->count);
+    add_real(writer, object, "largest", difference->distance);
+    json_object *first = add(writer, object, "first", json_object_new_array());
+    for (int i = 0; i < difference->sample_count; i++) {
+        const Sample *sample = &difference->samples[i];
+        const Shape coordinates = shape_coordinates(&difference->shape, sample->offset);
+        json_object *element = add(writer, first, NULL, json_object_new_object());
+        add_shape(writer, element, "at", &coordinates);
+        add_text(writer, element, "got", element_text(difference->type, sample->got).text);
+        add_text(writer, element, "expected",
+                 element_text(difference->type, sample->expected).text);
+    }
+}
+
+static json_object *describe_result(Writer *writer, const Result *result)
+{
+    json_object *object = json_object_new_object();
+    add_text(writer, object, "id", result->id);
+    add_text(writer, object, "backend", result->backend);
+    add_text(writer, object, "verdict", verdict_name(result->verdict));
+    add_real(writer, object, "seconds", round(result->seconds * 1e6) / 1e6);
+    if (result->is_error)
+        add(writer, object, "error", json_object_new_boolean(true));
+    add_text(writer, object, "message", result->message);
+    if (result->difference)
+        add_difference(writer, object, result->difference);
+    add_text(writer, object, "stderr", result->printed);
+    return object;
+}
+
+static json_object *describe_outcomes(Writer *writer, const Tally *tally)
+{
+    json_object *object = json_object_new_object();
+    for (Outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++)
+        add_count(writer, object, outcome_name(outcome), tally->outcomes[outcome]);
+    return object;
+}
+
+static json_object *describe_backend(Writer *writer, const Report *report, const Backend *backend)
+{
+    const Tally tally = report_tally(report, backend->name);
+    json_object *object = json_object_new_object();
+    add_text(writer, object, "name", backend->name);
+    add_text(writer, object, "unavailable", backend->obstacle);
+    json_object *verdicts = add(writer, object, "verdicts", json_object_new_object());
+    for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
+        if (tally.verdicts[verdict] > 0)
+            add_count(writer, verdicts, verdict_name(verdict), tally.verdicts[verdict]);
+    return object;
+}
+
+/* Writes `value` on one line after `prefix`, and releases it. */
+static void emit(Writer *writer, const char *prefix, json_object *value)
+{
+    const int style = JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
+    const char *text = value ? json_object_to_json_string_ext(value, style) : NULL;
+    if (text)
+        fprintf(writer->stream, "%s%s", prefix, text);
+    writer->failed |= !text;
+    json_object_put(value);
+}
+
+bool report_write_json(FILE *stream, const Report *report, Error *error)
+{
+    Writer writer = {.stream = stream};
+    fprintf(stream, "{\n  \"format_version\": %d,\n  \"tosacheck\": \"%s\",\n  \"complete\": %s,\n",
+            FORMAT_VERSION, TOSACHECK_VERSION, report->complete ? "true" : "false");
+    if (report->shard.count > 0)
+        fprintf(stream, "  \"shard\": { \"number\": %zu, \"count\": %zu },\n", report->shard.number,
+                report->shard.count);
+    const Tally tally = report_tally(report, NULL);
+    emit(&writer, "  \"summary\": ", describe_outcomes(&writer, &tally));
+
+    fputs(",\n  \"backends\": [", stream);
+    for (size_t i = 0; i < report->backend_count; i++)
+        emit(&writer, i ? ",\n    " : "\n    ",
+             describe_backend(&writer, report, &report->backends[i]));
+    fputs("\n  ],\n  \"cases\": [", stream);
+    for (size_t i = 0; i < report->result_count; i++)
+        emit(&writer, i ? ",\n    " : "\n    ", describe_result(&writer, &report->results[i]));
+    fputs("\n  ]\n}\n", stream);
+    return !writer.failed || FAIL(error, STATUS_LIMIT, "out of memory writing the JSON report");
+}

@@ -1,0 +1,88 @@
+/* JUnit XML: a suite for each backend, and in it a test for each case. */
+#include <string.h>
+
+#include "harness/escape.h"
+#include "harness/report.h"
+
+/* Without it, a run that was cut short or tested nothing would look green. */
+static const char UNFINISHED_SUITE[] =
+    "  <testsuite name=\"tosacheck\" tests=\"1\" failures=\"0\" errors=\"1\" skipped=\"0\">\n"
+    "    <testcase classname=\"tosacheck\" name=\"run\">\n"
+    "      <error message=\"the run was cut short, or tested nothing\"/>\n"
+    "    </testcase>\n"
+    "  </testsuite>\n";
+
+static void write_attribute(FILE *stream, const char *name, const char *value)
+{
+    fprintf(stream, " %s=\"", name);
+    escape_print(stream, value, ESCAPE_XML);
+    fputc('"', stream);
+}
+
+static void write_counts(FILE *stream, const Tally *tally, size_t more_errors)
+{
+    fprintf(stream, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n",
+            tally->total + more_errors, tally->outcomes[OUTCOME_FAILED],
+            tally->errors + more_errors, tally->outcomes[OUTCOME_SKIPPED] - tally->errors);
+}
+
+static void write_reason(FILE *stream, const char *element, const Result *result)
+{
+    fprintf(stream, "      <%s", element);
+    write_attribute(stream, "type", verdict_name(result->verdict));
+    write_attribute(stream, "message", result->message);
+    fputc('>', stream);
+    if (result->difference)
+        difference_print(stream, result->difference);
+    fprintf(stream, "</%s>\n", element);
+}
+
+static void write_result(FILE *stream, const Result *result)
+{
+    static const char *const ELEMENTS[OUTCOME_COUNT] = {
+        [OUTCOME_FAILED] = "failure", [OUTCOME_SKIPPED] = "skipped"};
+    fputs("    <testcase", stream);
+    write_attribute(stream, "classname", result->backend);
+    write_attribute(stream, "name", result->id);
+    fprintf(stream, " time=\"%.3f\">\n", result->seconds);
+
+    const char *element = result->is_error ? "error" : ELEMENTS[verdict_outcome(result->verdict)];
+    if (element)
+        write_reason(stream, element, result);
+    else
+        fprintf(stream, "      <system-out>%s</system-out>\n", verdict_name(result->verdict));
+    if (*result->printed) {
+        fputs("      <system-err>", stream);
+        escape_print(stream, result->printed, ESCAPE_XML);
+        fputs("</system-err>\n", stream);
+    }
+    fputs("    </testcase>\n", stream);
+}
+
+static void write_suite(FILE *stream, const Report *report, const char *backend)
+{
+    const Tally tally = report_tally(report, backend);
+    if (tally.total == 0)
+        return;
+    fputs("  <testsuite", stream);
+    write_attribute(stream, "name", backend);
+    write_counts(stream, &tally, 0);
+    for (size_t i = 0; i < report->result_count; i++)
+        if (strcmp(report->results[i].backend, backend) == 0)
+            write_result(stream, &report->results[i]);
+    fputs("  </testsuite>\n", stream);
+}
+
+bool report_write_junit(FILE *stream, const Report *report, Error *error)
+{
+    (void)error;
+    const Tally tally = report_tally(report, NULL);
+    const bool unfinished =
+        !report->complete || tally.outcomes[OUTCOME_SKIPPED] - tally.errors == tally.total;
+    fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"tosacheck\"", stream);
+    write_counts(stream, &tally, unfinished);
+    for (size_t i = 0; i < report->backend_count; i++)
+        write_suite(stream, report, report->backends[i].name);
+    fprintf(stream, "%s</testsuites>\n", unfinished ? UNFINISHED_SUITE : "");
+    return true;
+}

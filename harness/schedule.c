@@ -1,0 +1,272 @@
+/* A case is a series of steps in one worker: the reference, then each backend. Every step is a
+ * request of its own, so the parent always knows whom a crash or a hang belongs to. */
+#include "harness/schedule.h"
+
+#include "harness/judge.h"
+#include "harness/worker.h"
+
+enum { REFERENCE = 0 }; /* its place among the backends */
+
+typedef struct {
+    size_t position; /* among the selected cases */
+    size_t backend;
+} Step;
+
+typedef struct {
+    Finding finding;
+    bool backends_can_run; /* after the reference's step */
+} Reply;
+
+/* What one worker is doing. */
+typedef struct {
+    Step step;
+    size_t next_backend; /* the first without a result */
+    double reference_seconds;
+    bool resumed; /* the case is being loaded again, after a backend took its worker down */
+    bool suspect; /* something failed in this process, which may have damaged its memory */
+} Job;
+
+typedef struct {
+    const Plan *plan;
+    Arena *arena;
+    Error *error;
+    Worker *workers;
+    Job *jobs;
+    Result *table;  /* by case and backend; an entry without an id is empty */
+    bool *finished; /* by case */
+    size_t started, published, result_count;
+} Schedule;
+
+/* In a worker */
+
+static void serve(const void *context, int channel)
+{
+    const Plan *plan = context;
+    Error error;
+    Judge judge = {.reference = &plan->backends[REFERENCE],
+                   .threads = threads_create(plan->threads, &error)};
+    Step step;
+    while (worker_next_request(channel, &step, sizeof step)) {
+        Reply reply = {0};
+        if (!judge.threads)
+            reply.finding = finding_untested(&error);
+        else if (step.backend == REFERENCE)
+            reply.finding =
+                judge_reference(&judge, plan->stream, plan->cases.items[step.position].index);
+        else
+            reply.finding = judge_backend(&judge, &plan->backends[step.backend]);
+        reply.backends_can_run = judge.expected != NULL;
+        worker_reply(channel, &reply, sizeof reply);
+    }
+    judge_release(&judge);
+    threads_destroy(judge.threads);
+}
+
+/* Results */
+
+static bool has_failed(const Finding *finding)
+{
+    return verdict_outcome(finding->verdict) == OUTCOME_FAILED;
+}
+
+static const char *keep_text(Schedule *schedule, const char *text)
+{
+    return *text ? arena_printf(schedule->arena, schedule->error, "%s", text) : "";
+}
+
+static bool record(Schedule *schedule, Step step, const Finding *finding, const char *printed,
+                   double seconds)
+{
+    const Plan *plan = schedule->plan;
+    Result result = {
+        .id = plan->cases.items[step.position].id,
+        .backend = plan->backends[step.backend].name,
+        .verdict = finding->verdict,
+        .is_error = finding->is_error,
+        .noteworthy = finding->noteworthy,
+        .message = keep_text(schedule, finding->message),
+        .printed = keep_text(schedule, has_failed(finding) ? printed : ""),
+        .seconds = seconds,
+    };
+    if (finding->difference.count > 0) {
+        result.difference = arena_copy(schedule->arena, &finding->difference, 1, sizeof(Difference),
+                                       schedule->error);
+        if (!result.difference)
+            return false;
+    }
+    if (!result.message || !result.printed)
+        return false;
+    schedule->table[step.position * plan->backend_count + step.backend] = result;
+    return true;
+}
+
+/* Moves the results of the next case to the front of the table, which thus becomes the report. */
+static void publish_next(Schedule *schedule, Console *console)
+{
+    const size_t width = schedule->plan->backend_count;
+    const Result *row = &schedule->table[schedule->published++ * width];
+    for (size_t i = 0; i < width; i++) {
+        if (!row[i].id)
+            continue;
+        console_print_result(console, &row[i]);
+        schedule->table[schedule->result_count++] = row[i];
+    }
+}
+
+/* The first backend after `previous` that can run, or the count of backends. */
+static size_t backend_after(const Plan *plan, size_t previous)
+{
+    size_t next = previous + 1;
+    while (next < plan->backend_count && plan->backends[next].obstacle)
+        next++;
+    return next;
+}
+
+/* Records what the reference's step means for everyone, when no backend can run after it. */
+static bool settle_case(Schedule *schedule, Job *job, Finding finding, const char *printed,
+                        double seconds)
+{
+    const Plan *plan = schedule->plan;
+    if (job->resumed && !has_failed(&finding)) {
+        finding = finding_of(VERDICT_INCONCLUSIVE, "the case changed while it was being tested");
+        finding.is_error = true;
+    }
+    const bool is_rejection = finding.verdict == VERDICT_REJECTED;
+    Step step = job->step;
+    /* The backends share one validator, so only the first is credited with a rejection. */
+    if (is_rejection && !plan->tests_reference)
+        step.backend = job->next_backend;
+    const bool must_show = is_rejection || finding.is_error || has_failed(&finding);
+    if ((must_show || plan->tests_reference) && !record(schedule, step, &finding, printed, seconds))
+        return false;
+
+    if (has_failed(&finding))
+        finding = finding_of(VERDICT_INCONCLUSIVE, "the reference failed on this case");
+    const bool applies_to_each = !is_rejection && !finding.is_error;
+    for (step.backend = job->next_backend; applies_to_each && step.backend < plan->backend_count;
+         step.backend = backend_after(plan, step.backend))
+        if (!record(schedule, step, &finding, "", 0))
+            return false;
+    job->next_backend = plan->backend_count;
+    return true;
+}
+
+static Finding finding_of_loss(const Worker *worker, const Job *job, const WorkerNews *news)
+{
+    const char *who = job->step.backend == REFERENCE ? "loading the case or running the reference"
+                                                     : "the backend";
+    return news->state == WORKER_LATE
+               ? finding_of(VERDICT_TIMEOUT, "%s took more than %.3g s", who, worker->time_limit)
+               : finding_of(VERDICT_CRASH, "%s %s", who, news->cause);
+}
+
+static bool end_step(Schedule *schedule, const Worker *worker, Job *job, const Reply *reply,
+                     double seconds)
+{
+    job->suspect |= has_failed(&reply->finding);
+    if (job->step.backend != REFERENCE) {
+        job->next_backend = backend_after(schedule->plan, job->step.backend);
+        return record(schedule, job->step, &reply->finding, worker->tail, seconds);
+    }
+    job->reference_seconds = seconds;
+    if (!reply->backends_can_run)
+        return settle_case(schedule, job, reply->finding, worker->tail, seconds);
+    return !schedule->plan->tests_reference ||
+           record(schedule, job->step, &reply->finding, worker->tail, seconds);
+}
+
+/* Steps */
+
+static bool begin_step(Schedule *schedule, Worker *worker, Job *job, size_t backend)
+{
+    const Plan *plan = schedule->plan;
+    if (!worker->process) {
+        job->suspect = false;
+        if (!worker_start(worker, serve, plan, schedule->error))
+            return false;
+    }
+    job->step.backend = backend;
+    const double time_limit =
+        backend == REFERENCE ? plan->reference_timeout : plan->timeout + 2 * job->reference_seconds;
+    worker_ask(worker, &job->step, sizeof job->step, time_limit);
+    return true;
+}
+
+static bool begin_next_case(Schedule *schedule, Worker *worker, Job *job)
+{
+    const bool none_left = schedule->started == schedule->plan->cases.count;
+    if (job->suspect || none_left)
+        worker_stop(worker);
+    if (none_left)
+        return true;
+    *job = (Job){.step.position = schedule->started++,
+                 .next_backend = backend_after(schedule->plan, REFERENCE)};
+    return begin_step(schedule, worker, job, REFERENCE);
+}
+
+static bool attend(Schedule *schedule, Worker *worker, Job *job)
+{
+    Reply reply;
+    const WorkerNews news = worker_check(worker, &reply, sizeof reply);
+    if (news.state == WORKER_BUSY)
+        return true;
+    if (news.state != WORKER_REPLIED)
+        reply = (Reply){.finding = finding_of_loss(worker, job, &news)};
+    if (!end_step(schedule, worker, job, &reply, news.seconds))
+        return false;
+
+    if (job->next_backend == schedule->plan->backend_count) {
+        schedule->finished[job->step.position] = true;
+        return begin_next_case(schedule, worker, job);
+    }
+    job->resumed = !worker->process;
+    return begin_step(schedule, worker, job, job->resumed ? REFERENCE : job->next_backend);
+}
+
+static bool run_cases(Schedule *schedule, Console *console)
+{
+    const Plan *plan = schedule->plan;
+    for (size_t i = 0; i < plan->jobs; i++)
+        if (!begin_next_case(schedule, &schedule->workers[i], &schedule->jobs[i]))
+            return false;
+
+    while (schedule->published < plan->cases.count) {
+        bool stopped;
+        if (!workers_wait(schedule->workers, plan->jobs, plan->stop, &stopped, schedule->error))
+            return false;
+        if (stopped)
+            return FAIL(schedule->error, STATUS_SYSTEM, "interrupted");
+        for (size_t i = 0; i < plan->jobs; i++)
+            if (schedule->workers[i].busy &&
+                !attend(schedule, &schedule->workers[i], &schedule->jobs[i]))
+                return false;
+        while (schedule->published < schedule->started && schedule->finished[schedule->published])
+            publish_next(schedule, console);
+    }
+    return true;
+}
+
+bool schedule_run(const Plan *plan, Console *console, Arena *arena, Report *report, Error *error)
+{
+    const size_t count = plan->cases.count;
+    Schedule schedule = {
+        .plan = plan,
+        .arena = arena,
+        .error = error,
+        .workers = arena_allocate(arena, plan->jobs, sizeof(Worker), error),
+        .jobs = arena_allocate(arena, plan->jobs, sizeof(Job), error),
+        .table = arena_allocate(arena, count, plan->backend_count * sizeof(Result), error),
+        .finished = arena_allocate(arena, count, sizeof(bool), error),
+    };
+    if (!schedule.workers || !schedule.jobs || !schedule.table || !schedule.finished)
+        return false;
+
+    report->complete = run_cases(&schedule, console);
+    for (size_t i = 0; i < plan->jobs; i++)
+        worker_stop(&schedule.workers[i]);
+    while (schedule.published < schedule.started)
+        publish_next(&schedule, console);
+    report->results = schedule.table;
+    report->result_count = schedule.result_count;
+    return report->complete;
+}

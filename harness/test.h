@@ -1,0 +1,29 @@
+/* Tests backends on a stream of cases, and reports. */
+#pragma once
+
+#include <stdio.h>
+
+#include "harness/backend.h"
+#include "harness/exit_status.h"
+#include "harness/stream.h"
+
+typedef struct {
+    const Backend *reference;
+    const Backend *backends; /* to test; unavailable ones are only mentioned */
+    size_t backend_count;
+
+    const char *filter; /* as for stream_select */
+    Shard shard;
+
+    /* Zero stands for the default. */
+    int jobs, threads; /* worker processes, and the threads of each */
+    double timeout;    /* seconds for a backend on a case, beyond twice the reference's time */
+    double reference_timeout; /* seconds to load a case and run the reference */
+
+    int stop; /* a descriptor that ends the run early once it can be read, or -1 */
+    FILE *log;
+    const char *json_path, *junit_path; /* or NULL */
+} TestOptions;
+
+/* Forks, so the caller must have no other threads. Always sets `error` for EXIT_TROUBLE. */
+ExitStatus test_stream(const CaseStream *stream, const TestOptions *options, Error *error);

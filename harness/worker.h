@@ -1,0 +1,43 @@
+/* A child process that answers requests, and whose death or silence does its parent no harm.
+ * Requests and replies are structures of fixed size. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/memory.h"
+
+/* All zeros is a worker that is not running. */
+typedef struct {
+    pid_t process; /* also its process group */
+    int channel;
+    int output; /* its stdout and stderr; negative once they are closed */
+    bool busy;
+    double asked_at, time_limit; /* seconds */
+    size_t tail_size;
+    char tail[2048]; /* the last of what it printed since the request, as a string */
+} Worker;
+
+/* The child's work: it calls the two functions below until the first is false. */
+typedef void WorkerMain(const void *context, int channel);
+bool worker_next_request(int channel, void *request, size_t size);
+void worker_reply(int channel, const void *reply, size_t size);
+
+/* Forks, so the caller must have no other threads. The child dies if the caller does. */
+bool worker_start(Worker *worker, WorkerMain *work, const void *context, Error *error);
+
+/* Kills the worker, if it is running, and every process that it started. */
+void worker_stop(Worker *worker);
+
+void worker_ask(Worker *worker, const void *request, size_t size, double time_limit);
+
+/* Sleeps until a busy worker has news or is late, or `stop` (a descriptor, or -1) can be read. */
+bool workers_wait(const Worker *workers, size_t count, int stop, bool *stopped, Error *error);
+
+typedef struct {
+    enum { WORKER_BUSY, WORKER_REPLIED, WORKER_DIED, WORKER_LATE } state;
+    double seconds; /* since the request */
+    char cause[96]; /* of death: "was killed by signal 6 (Aborted)" */
+} WorkerNews;
+
+/* Looks at a busy worker without waiting. One that has died or is late is stopped. */
+WorkerNews worker_check(Worker *worker, void *reply, size_t size);
