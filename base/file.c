@@ -24,6 +24,23 @@ char *path_parent(Arena *arena, const char *path, Error *error)
     return arena_printf(arena, error, "%.*s", slash == path ? 1 : (int)(slash - path), path);
 }
 
+char *path_tidy(Arena *arena, const char *path, Error *error)
+{
+    char *tidy = arena_allocate(arena, strlen(path) + sizeof ".", 1, error);
+    if (!tidy)
+        return NULL;
+    *tidy = *path == '/' ? '/' : '.'; /* the "." stays only if no part follows */
+    char *const start = tidy + (*path == '/');
+    char *end = start;
+    for (const char *part = path; *part; part += strspn(part, "/")) {
+        const size_t length = strcspn(part, "/");
+        if (length > 1 || (length == 1 && *part != '.'))
+            end = mempcpy(end == start ? end : stpcpy(end, "/"), part, length);
+        part += length;
+    }
+    return tidy;
+}
+
 bool path_is_folder(const char *path)
 {
     struct stat info;

@@ -11,6 +11,9 @@ char *path_join(Arena *arena, const char *folder, const char *name, Error *error
 /* The folder that holds `path`; "." for a bare name. */
 char *path_parent(Arena *arena, const char *path, Error *error);
 
+/* `path` without "." parts and spare slashes, so that one file has one spelling. */
+char *path_tidy(Arena *arena, const char *path, Error *error);
+
 bool path_is_folder(const char *path);
 
 /* Whether `name`, joined to any folder, names a file inside it: relative, and without "..". */

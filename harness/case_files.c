@@ -6,20 +6,6 @@
 
 enum { LONGEST_STEM = 200 }; /* file systems allow 255 bytes */
 
-/* `file` without "." parts and repeated slashes, so that one file has one spelling. */
-static char *plain_spelling(Arena *arena, const char *file, Error *error)
-{
-    char *plain = arena_allocate(arena, strlen(file) + 1, 1, error);
-    char *end = plain;
-    for (const char *part = file; plain && *part; part += strspn(part, "/")) {
-        const size_t length = strcspn(part, "/");
-        if (length != 1 || *part != '.')
-            end = mempcpy(stpcpy(end, end == plain ? "" : "/"), part, length);
-        part += length;
-    }
-    return plain;
-}
-
 static bool is_taken(const OutputNames *names, const char *file)
 {
     return names_find(&names->files, file) || names_find(&names->folders, file);
@@ -52,7 +38,7 @@ const char *output_names_claim(OutputNames *names, const char *file, Error *erro
                   "the output file '%.200s' does not name a file inside the output folder", file);
         return NULL;
     }
-    char *plain = plain_spelling(names->arena, file, error);
+    char *plain = path_tidy(names->arena, file, error);
     return plain && claim(names, plain, error) ? plain : NULL;
 }
 

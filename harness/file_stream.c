@@ -5,6 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/file.h"
+
 typedef struct {
     const char *id, *path;
 } StoredCase;
@@ -25,23 +27,9 @@ static const char *below_folder(const char *path, const char *folder)
 static const char *id_of(Arena *arena, const char *path, const char *current_folder, Error *error)
 {
     path = below_folder(path, current_folder);
-    char *id = arena_allocate(arena, strlen(path) + sizeof ".", 1, error);
-    if (!id)
-        return NULL;
-    char *const start = id + (*path == '/');
-    char *end = start;
-    *id = '/';
-    for (size_t length = 0; *path; path += length + strspn(path + length, "/")) {
-        length = strcspn(path, "/");
-        if (length == 0 || (length == 1 && *path == '.') || strcmp(path, "desc.json") == 0)
-            continue;
-        if (end > start)
-            *end++ = '/';
-        end = mempcpy(end, path, length);
-    }
-    if (end == id)
-        *id = '.';
-    return id;
+    if (strcmp(basename(path), CASE_DESCRIPTOR_NAME) == 0)
+        path = path_parent(arena, path, error);
+    return path ? path_tidy(arena, path, error) : NULL;
 }
 
 static int compare_ids(const void *a, const void *b)
