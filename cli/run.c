@@ -34,7 +34,7 @@ static ExitStatus execute(Arena *arena, const Arguments *arguments, Error *error
         .weights = arguments->weights,
         .backend = &backend,
         .threads = arguments->threads,
-        .output_folder = arguments->output_folder ? arguments->output_folder : ".",
+        .output_folder = arguments->output_folder,
         .log = stdout,
     };
     return run_case(&options, error);

@@ -19,7 +19,6 @@ typedef struct {
     const char *path;      /* of the descriptor or the bare model */
     Arena scratch;         /* holds the descriptor */
     Descriptor descriptor; /* for a bare model, one run that names nothing */
-    bool is_bare;
     OutputNames output_names;
     Error *error;
 } Loader;
@@ -76,7 +75,7 @@ static Graph *read_graph(Loader *loader)
     if (root && (is_descriptor(root) || is_named_as_descriptor(loader->path)))
         return read_described_graph(loader, root);
 
-    loader->is_bare = true;
+    loader->test->is_bare = true;
     Graph *graph = root ? graph_from_document(root, loader->path, error) : NULL;
     arena_release(&loader->scratch);
     if (!LIST_PUSH(&loader->test->arena, &loader->descriptor.runs, (DescribedRun){0}, error)) {
@@ -185,7 +184,7 @@ static bool merge_shape(const Loader *loader, Value *input, const Shape *given)
 static bool resolve_shape(const Loader *loader, Value *input, const NamedTensor *source)
 {
     Error *error = loader->error;
-    if (!source->name && loader->is_bare)
+    if (!source->name && loader->test->is_bare)
         return FAIL(error, STATUS_BAD_INPUT,
                     "%s: input '%s' has the open shape %s; give --input-shape or --input for it",
                     loader->path, input->name, shape_text(&input->tensor.shape).text);
@@ -283,7 +282,7 @@ static bool load_inputs(Loader *loader, const DescribedRun *run, Invocation *inv
     if (!invocation->inputs)
         return false;
     for (size_t i = 0; i < inputs->count; i++) {
-        if (loader->is_bare && !sources[i].name)
+        if (loader->test->is_bare && !sources[i].name)
             continue;
         if (!check_present(loader, &sources[i], inputs->items[i]) ||
             (sources[i].file && !list_file(loader, sources[i].file)))
@@ -291,8 +290,8 @@ static bool load_inputs(Loader *loader, const DescribedRun *run, Invocation *inv
         if (!read_tensor(loader, &sources[i], inputs->items[i], &invocation->inputs[i]))
             return FAIL_IN(loader->error, "input '%s'", sources[i].name);
     }
-    return !loader->is_bare || inputs_generate(loader->test->graph, loader->options->seed,
-                                               invocation->inputs, loader->error);
+    return !loader->test->is_bare || inputs_generate(loader->test->graph, loader->options->seed,
+                                                     invocation->inputs, loader->error);
 }
 
 /* Outputs */

@@ -19,6 +19,7 @@ typedef struct {
     Graph *graph;       /* NULL if reading it already showed that it is not valid */
     const char *folder; /* that holds the descriptor or model */
     PathList files;     /* the descriptor, the model, the inputs, and what is under expected/ */
+    bool is_bare;       /* a model without a descriptor */
     /* What validation said. Unless it is STATUS_OK, the graph cannot run and has no invocations. */
     Error validity;
     LIST(Invocation) invocations;

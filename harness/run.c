@@ -1,9 +1,11 @@
 #include "harness/run.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "formats/npy.h"
+#include "harness/compare.h"
 #include "harness/escape.h"
 
 typedef struct {
@@ -20,27 +22,48 @@ static bool same_file(const char *a, const char *b)
            first.st_ino == second.st_ino;
 }
 
-static bool check_destination(const Case *test, const char *path, Error *error)
+static bool file_holds(const char *path, const Tensor *tensor)
+{
+    Error error;
+    Tensor stored = {tensor->type, tensor->shape, NULL};
+    const bool equal =
+        npy_read(path, &stored, &error) && tensor_compare(&stored, tensor).count == 0;
+    tensor_free(&stored);
+    return equal;
+}
+
+static bool check_destination(const RunOptions *options, const Case *test, const Output *output,
+                              Error *error)
 {
     for (size_t i = 0; i < test->files.count; i++)
-        if (same_file(path, test->files.items[i]))
+        if (same_file(output->path, test->files.items[i]))
             return FAIL(error, STATUS_BAD_INPUT,
                         "%s: is part of the case, and an output would replace it; "
                         "choose another --output-dir",
-                        path);
+                        output->path);
+    /* Arm's test folders keep their goldens where a run puts its outputs. */
+    const bool may_be_golden = !test->is_bare && same_file(".", test->folder);
+    if (!options->output_folder && may_be_golden && access(output->path, F_OK) == 0 &&
+        !file_holds(output->path, output->tensor))
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "%s: may be a golden, and the new output differs from it; "
+                    "give '--output-dir .' to replace it, or another folder",
+                    output->path);
     return true;
 }
 
-static bool plan_outputs(Case *test, const char *folder, Tensor *const *tensors,
+static bool plan_outputs(const RunOptions *options, Case *test, const Buffers *buffers,
                          OutputList *outputs, Error *error)
 {
+    const char *folder = options->output_folder ? options->output_folder : ".";
     for (size_t i = 0; i < test->invocations.count; i++) {
         for (size_t k = 0; k < graph_main(test->graph)->outputs.count; k++) {
             const char *name = test->invocations.items[i].output_files[k];
             if (!name)
                 continue;
-            const Output output = {path_join(&test->arena, folder, name, error), &tensors[i][k]};
-            if (!output.path || !check_destination(test, output.path, error) ||
+            const Output output = {path_join(&test->arena, folder, name, error),
+                                   &buffers->outputs[i][k]};
+            if (!output.path || !check_destination(options, test, &output, error) ||
                 !LIST_PUSH(&test->arena, outputs, output, error))
                 return false;
         }
@@ -52,9 +75,10 @@ static bool write_outputs(const OutputList *outputs, Version version, FILE *log,
 {
     for (size_t i = 0; i < outputs->count; i++) {
         const Output *output = &outputs->items[i];
+        const bool existed = access(output->path, F_OK) == 0;
         if (!npy_write(output->path, output->tensor, version, error))
             return false;
-        fputs("wrote ", log);
+        fputs(existed ? "replaced " : "wrote ", log);
         escape_print(log, output->path, ESCAPE_TERMINAL);
         fprintf(log, ": %s %s\n", dtype_name(output->tensor->type),
                 shape_text(&output->tensor->shape).text);
@@ -89,8 +113,8 @@ static bool run_loaded(const RunOptions *options, Case *test, Error *error)
     Buffers buffers;
     OutputList outputs = {0};
     return buffers_create(&test->arena, test, &buffers, error) &&
-           plan_outputs(test, options->output_folder, buffers.outputs, &outputs, error) &&
            execute(options, test->graph, &buffers, error) &&
+           plan_outputs(options, test, &buffers, &outputs, error) &&
            write_outputs(&outputs, test->graph->version, options->log, error);
 }
 

@@ -11,9 +11,9 @@ typedef struct {
     CaseOptions loading;
     const char *weights; /* for a model that keeps them apart, or NULL */
     const Backend *backend;
-    int threads; /* 0 for one on each CPU */
-    const char *output_folder;
-    FILE *log; /* gets a line for each file written */
+    int threads;               /* 0 for one on each CPU */
+    const char *output_folder; /* NULL for the current one */
+    FILE *log;                 /* gets a line for each file written */
 } RunOptions;
 
 /* Writes nothing unless every invocation was valid. Sets `error` unless the result is EXIT_OK. */
