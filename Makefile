@@ -14,7 +14,7 @@ CFLAGS ?= -O2 -g
 # Fusing a multiply with an add would change results, so no CFLAGS may turn it back on.
 override CPPFLAGS += -I. -D_GNU_SOURCE
 override CFLAGS += -std=c11 -ffp-contract=off -fno-fast-math -fno-math-errno -pthread
-override LDLIBS += -ljson-c -lpthreadpool -lm
+override LDLIBS += -ljson-c -lmpfr -lpthreadpool -lm
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 ifeq ($(WERROR),yes)
 override CFLAGS += -Werror
@@ -86,7 +86,7 @@ $(BUILD)/obj/tests/%.o: WARNINGS := -Wall
 
 $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(call objects_of,$(TEST_SUPPORT_SOURCES)) $(LIBRARY)
 	@mkdir -p $(@D)
-	$(call say,link)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS) -lmpfr $$(pkg-config --libs check)
+	$(call say,link)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS) $$(pkg-config --libs check)
 
 $(call objects_of,$(TEST_SOURCES) $(TEST_SUPPORT_SOURCES)): | deps-test
 

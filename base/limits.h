@@ -5,3 +5,4 @@
 
 #define LIMIT_ALLOCATION_BYTES (UINT64_C(16) << 30) /* any one tensor or buffer */
 #define LIMIT_SYNTAX_DEPTH 200                      /* brackets inside brackets in a file */
+#define LIMIT_LOOP_ITERATIONS 10000000              /* of all WHILE_LOOPs in one invocation */

@@ -7,14 +7,43 @@
 /* One graph, and the state that it keeps from one invocation to the next. */
 typedef struct Reference Reference;
 
+/* Computes a CUSTOM node into its allocated outputs. STATUS_UNSUPPORTED if it does not know it. */
+typedef bool CustomHandler(void *context, const Node *node, const Tensor *const *inputs,
+                           Tensor *const *outputs, Error *error);
+
+/* Sees each tensor when an operator has produced it. False ends the run with the error. */
+typedef bool Observer(void *context, const Block *block, const Value *value, const Tensor *tensor,
+                      Error *error);
+
 typedef struct {
     Threads *threads; /* or NULL; results do not depend on it */
+    bool precise;     /* holds and computes every float as FP64 */
+    CustomHandler *custom;
+    void *custom_context;
+    Observer *observer;
+    void *observer_context;
 } RefOptions;
+
+/* The type in which a run holds a tensor of `type`. */
+static inline DType ref_type(const RefOptions *options, DType type)
+{
+    return options->precise && dtype_is_float(type) ? DTYPE_FP64 : type;
+}
 
 /* `graph` has passed validation. It and the threads must outlive the result. */
 Reference *ref_create(const Graph *graph, const RefOptions *options, Error *error);
 void ref_destroy(Reference *reference);
 
-/* One invocation. `inputs` and `outputs` match the main block's in order, type and shape, and the
- * caller allocates both. A broken REQUIRE is STATUS_UNPREDICTABLE, and leaves the outputs unset. */
+/* One invocation. `inputs` and `outputs` match the main block's in order, type and shape, except
+ * that outputs have their ref_type(). The caller allocates both. A broken REQUIRE is
+ * STATUS_UNPREDICTABLE, and leaves the outputs unset. */
 bool ref_run(Reference *reference, const Tensor *inputs, Tensor *outputs, Error *error);
+
+/* A variable's state between invocations. */
+typedef struct {
+    Tensor tensor; /* of its ref_type() */
+    bool is_written;
+} Variable;
+
+/* NULL if the graph has none of that name. */
+Variable *ref_variable(Reference *reference, const char *name);
