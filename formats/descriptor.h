@@ -3,13 +3,12 @@
 #pragma once
 
 #include "formats/document.h"
-#include "tosa/tensor.h"
 
 /* A tensor of the main block, with the file that holds it or with its values. */
 typedef struct {
     const char *name;
     const char *file;   /* as written: relative to the descriptor, or to the output folder */
-    const Item *values; /* for inline_tensor_read */
+    const Item *values; /* see formats/values.h */
 } NamedTensor;
 
 typedef LIST(NamedTensor) NamedTensors;
@@ -32,10 +31,3 @@ typedef struct {
 bool is_descriptor(const Item *root);
 
 bool descriptor_read(Arena *arena, const Item *root, Descriptor *descriptor, Error *error);
-
-/* The shape that the nesting of `values` suggests. */
-bool inline_tensor_shape(const Item *values, Shape *shape, Error *error);
-
-/* Allocates and fills `tensor` from a flat list, or from lists nested as its shape says. Every
- * value must be exactly one of its type. On failure there is no data. */
-bool inline_tensor_read(const Item *values, Tensor *tensor, Error *error);

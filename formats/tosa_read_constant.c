@@ -1,54 +1,12 @@
 /* The elements of constants: stored bytes, or the `values` that we accept in their place. */
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "formats/tosa_data.h"
 #include "formats/tosa_reader.h"
-#include "tosa/number.h"
+#include "formats/values.h"
 
 /* How many times over the tensors of a file may use its bytes. */
 enum { MAX_SHARING = 16 };
-
-static bool read_value(const Item *item, Tensor *tensor, Dim offset, Error *error)
-{
-    const DTypeInfo *type = &DTYPES[tensor->type];
-    if (!dtype_is_float(tensor->type)) {
-        int64_t integer = 0;
-        if (tensor->type == DTYPE_BOOL && item->kind == ITEM_BOOL)
-            integer = item->boolean;
-        else if (!item_integer(item, type->min, type->max, &integer, error))
-            return false;
-        tensor_set_int(tensor, offset, integer);
-        return true;
-    }
-    double real = 0;
-    if (!item_real(item, &real, error))
-        return false;
-    if (!isnan(real) && !isfinite(float_round(tensor->type, real)) &&
-        !dtype_holds(tensor->type, real))
-        return FAIL_AT(item, error, "%g is outside the range of %s", real, type->name);
-    tensor_set_real(tensor, offset, real);
-    return true;
-}
-
-/* Walks lists nested as `shape` says, from `axis` on. With no data it checks only their lengths. */
-static bool read_lists(const Item *list, const Shape *shape, int axis, Tensor *tensor, Dim *offset,
-                       Error *error)
-{
-    if (axis == shape->rank)
-        return read_value(list, tensor, (*offset)++, error);
-    if (!item_expect(list, ITEM_ARRAY, error))
-        return false;
-    if (list->count != (size_t)shape->dims[axis])
-        return FAIL_AT(list, error, "'values' has a list of %zu where the shape %s needs %" PRId64,
-                       list->count, shape_text(&tensor->shape).text, shape->dims[axis]);
-    for (size_t i = 0; i < list->count && (tensor->data || axis + 1 < shape->rank); i++) {
-        const Item element = item_at(list, i);
-        if (!read_lists(&element, shape, axis + 1, tensor, offset, error))
-            return false;
-    }
-    return true;
-}
 
 static bool allocate_data(Reader *reader, Tensor *tensor)
 {
@@ -61,13 +19,9 @@ static bool read_values(Reader *reader, const Item *values, Tensor *tensor)
 {
     if (tensor_count(tensor) < 0 || tensor->type == DTYPE_UNKNOWN)
         return FAIL_AT(values, reader->error, "'values' needs the tensor's type and shape");
-    const bool is_nested =
-        tensor->shape.rank > 1 && values->count > 0 && item_at(values, 0).kind == ITEM_ARRAY;
-    const Shape layout = is_nested ? tensor->shape : SHAPE(tensor_count(tensor));
-    Dim offset = 0;
-    return read_lists(values, &layout, 0, tensor, &offset, reader->error) &&
+    return values_check_shape(values, &tensor->shape, reader->error) &&
            allocate_data(reader, tensor) &&
-           read_lists(values, &layout, 0, tensor, &offset, reader->error);
+           values_read(values, VALUES_ROUNDED, tensor, reader->error);
 }
 
 /* Data that follows the flatbuffer, which is how files pass 2 GB. */

@@ -9,6 +9,7 @@
 #include "formats/model.h"
 #include "formats/npy.h"
 #include "formats/tosa_document.h"
+#include "formats/values.h"
 #include "harness/case_files.h"
 #include "harness/inputs.h"
 #include "tosa/validate.h"
@@ -192,7 +193,7 @@ static bool resolve_shape(const Loader *loader, Value *input, const NamedTensor 
         return false;
     Shape given;
     if (source->file ? !npy_read_shape(source->file, &given, error)
-                     : !inline_tensor_shape(source->values, &given, error))
+                     : !values_shape(source->values, &given, error))
         return FAIL_IN(error, "input '%s'", input->name);
     return merge_shape(loader, input, &given);
 }
@@ -242,7 +243,9 @@ static bool read_tensor(const Loader *loader, const NamedTensor *source, const V
                         Tensor *tensor)
 {
     if (!source->file)
-        return inline_tensor_read(source->values, tensor, loader->error);
+        return values_check_shape(source->values, &tensor->shape, loader->error) &&
+               tensor_allocate(tensor, loader->error) &&
+               values_read(source->values, VALUES_EXACT, tensor, loader->error);
     return is_unsigned(main_block(loader), value)
                ? npy_read_signless(source->file, tensor, loader->error)
                : npy_read(source->file, tensor, loader->error);
