@@ -3,8 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { MAX_FIELDS = 16 };
-
 const FieldTypeInfo FIELD_TYPES[] = {
     [FIELD_BOOL] = {1, 0, 1},
     [FIELD_BYTE] = {1, 0, UINT8_MAX},

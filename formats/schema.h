@@ -50,6 +50,8 @@ typedef struct {
     Attribute attribute; /* that it holds as it is, if any */
 } Field;
 
+enum { MAX_FIELDS = 16 }; /* in one version of a table */
+
 struct Table {
     const char *name;
     const Field *fields; /* in the order of their slots; a NULL name ends them */

@@ -11,3 +11,7 @@ Graph *tosa_document_read(const Item *root, Error *error);
 /* The same without copying large constants, which leaves the document fit only to be released.
  * `file` is empty, or the flatbuffer that `root` was decoded from, and must outlive the graph. */
 Graph *tosa_document_take(const Item *root, Bytes file, Error *error);
+
+/* The graph, legal or not, in its own version. The document lives in `arena` and points into the
+ * graph. What has no form in that version is STATUS_UNSUPPORTED. */
+const Item *tosa_document_write(const Graph *graph, Arena *arena, Error *error);
