@@ -59,14 +59,28 @@ static Finding differs(Verdict verdict, Place place, const Difference *differenc
 static const char *const STATUS_WORDS[] = {
     [STATUS_OK] = "valid", [STATUS_UNPREDICTABLE] = "unpredictable", [STATUS_ILLEGAL] = "illegal"};
 
-/* A case states how its graph ends without regard to the level that the user asks for. */
-static bool only_exceeds_level(Case *test)
+/* A case says how its graph ends, but not at which level. */
+static bool levels_disagree(Graph *graph)
 {
+    if (!graph)
+        return false;
+    const Level chosen = graph->level;
+    bool unpredictable[LEVEL_COUNT];
     Error error;
-    return test->validity.status == STATUS_UNPREDICTABLE && test->graph &&
-           test->graph->level != LEVEL_NONE &&
-           (graph_validate(test->graph, LEVEL_NONE, &error) ||
-            error.status != STATUS_UNPREDICTABLE);
+    for (Level level = 0; level < LEVEL_COUNT; level++)
+        unpredictable[level] =
+            !graph_validate(graph, level, &error) && error.status == STATUS_UNPREDICTABLE;
+    graph_validate(graph, chosen, &error);
+    return unpredictable[LEVEL_8K] && !unpredictable[LEVEL_NONE];
+}
+
+static bool ends_as_stated(const Case *test, Status status)
+{
+    if (!test->states_status || test->expected_status == status)
+        return true;
+    const bool level_may_explain = test->expected_status == STATUS_UNPREDICTABLE ||
+                                   test->validity.status == STATUS_UNPREDICTABLE;
+    return level_may_explain && levels_disagree(test->graph);
 }
 
 static Finding contradicts_statement(const Case *test, const Error *end)
@@ -139,7 +153,7 @@ Finding judge_reference(Judge *judge, const CaseStream *stream, size_t index)
     else if (end.status != STATUS_ILLEGAL && end.status != STATUS_UNPREDICTABLE)
         return finding_untested(&end);
 
-    if (test->states_status && test->expected_status != end.status && !only_exceeds_level(test))
+    if (!ends_as_stated(test, end.status))
         return contradicts_statement(test, &end);
     if (!outputs) {
         const bool illegal = end.status == STATUS_ILLEGAL;
