@@ -249,7 +249,7 @@ static const struct {
     {{.status = "unpredictable"}, LEVEL_NONE, 1, REFERENCE_FAILS("wrong")},
     {{.shape = RANK_7, .status = "unpredictable"}, LEVEL_8K, 3, ALL("unpredictable")},
     {{.shape = RANK_7}, LEVEL_8K, 3, ALL("unpredictable")},
-    {{.op = "CUSTOM"}, LEVEL_NONE, 3, ALL("unsupported")},
+    {{.op = "MATMUL_T_BLOCK_SCALED"}, LEVEL_NONE, 3, ALL("unsupported")},
     {{.shape = "["}, LEVEL_NONE, 3, "ref=inconclusive"},
 };
 
