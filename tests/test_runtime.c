@@ -1,0 +1,294 @@
+/* Each available tier against the reference, bit for bit, on seeded random graphs. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "ref/ref.h"
+#include "runtime/buffers.h"
+#include "runtime/runtime.h"
+#include "tests/support/random_graph.h"
+#include "tests/support/testing.h"
+#include "tosa/validate.h"
+
+enum { CASES_PER_SIGNATURE = 40, CHAIN_CASES = 150, MAX_TENSORS = 64, POISON = 0xA5 };
+
+static const Op OPS[] = {
+    OP_CLAMP,  OP_RESCALE, OP_CONV2D,         OP_DEPTHWISE_CONV2D, OP_TRANSPOSE_CONV2D,
+    OP_CONV3D, OP_MATMUL,  OP_FULLY_CONNECTED};
+enum { OPS_OF_RANK_4 = 5 }; /* the first of OPS, which can follow one another */
+
+static Error error;
+static Threads *two_threads;
+static char case_name[80];
+
+static Graph *graph_of(const RandomGraph *graph)
+{
+    return graph->builder.block->graph;
+}
+
+/* Set TOSACHECK_TEST_SEED to try other cases. */
+static RandomGraph start_case(const char *family, int number, Version since, Version until)
+{
+    const char *seed = getenv("TOSACHECK_TEST_SEED");
+    snprintf(case_name, sizeof case_name, "%s case %d", family, number);
+    RandomGraph graph = {random_stream(seed ? strtoull(seed, NULL, 10) : 1, case_name)};
+    Graph *created = graph_create((Version)pick(&graph, since, until), &error);
+    ASSERT_OK(created, &error);
+    graph.builder = (Builder){graph_main(created), &error};
+    graph.style = (DataStyle)(number % DATA_STYLE_COUNT);
+    if (!two_threads)
+        ASSERT_OK(two_threads = threads_create(2, &error), &error);
+    return graph;
+}
+
+/* Each has an allocation of its exact size, so that a sanitizer sees any access outside it. */
+static void allocate_tensors(const ValueList *values, Tensor *tensors)
+{
+    ck_assert_uint_le(values->count, MAX_TENSORS);
+    for (size_t i = 0; i < values->count; i++) {
+        tensors[i] = values->items[i]->tensor;
+        ASSERT_OK(tensor_allocate(&tensors[i], &error), &error);
+        memset(tensors[i].data, POISON, tensor_bytes(&tensors[i]));
+    }
+}
+
+static void free_tensors(Tensor *tensors, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        tensor_free(&tensors[i]);
+}
+
+static void assert_same_bits(const Tensor *actual, const Tensor *expected, RuntimeOptions options)
+{
+    if (memcmp(actual->data, expected->data, tensor_bytes(actual)) == 0)
+        return;
+    const size_t size = dtype_size(actual->type);
+    size_t byte = 0;
+    while (((uint8_t *)actual->data)[byte] == ((uint8_t *)expected->data)[byte])
+        byte++;
+    ck_abort_msg("%s on %s, %d threads: element %zu of %s is %a, not %a", case_name,
+                 tier_name(options.tier), threads_count(options.threads), byte / size,
+                 shape_text(&actual->shape).text, tensor_real(actual, byte / size),
+                 tensor_real(expected, byte / size));
+}
+
+/* A first run on other data must leave nothing behind. Without `expected`, any values will do. */
+static void check_program(const RandomGraph *graph, RuntimeOptions options, const Tensor *expected)
+{
+    const Block *block = graph->builder.block;
+    Program *program = runtime_compile(graph_of(graph), &options, &error);
+    ASSERT_OK(program, &error);
+    Tensor inputs[MAX_TENSORS], outputs[MAX_TENSORS];
+    for (int is_real = 0; is_real <= 1; is_real++) {
+        allocate_tensors(&block->inputs, inputs);
+        allocate_tensors(&block->outputs, outputs);
+        for (size_t i = 0; i < block->inputs.count; i++)
+            if (is_real || inputs[i].shape.rank == 1) /* parameters must stay legal */
+                memcpy(inputs[i].data, graph->inputs.items[i].data, tensor_bytes(&inputs[i]));
+        const bool ran = runtime_run(program, inputs, outputs, &error);
+        ASSERT_OK(ran || (!expected && error.status == STATUS_UNPREDICTABLE), &error);
+        for (size_t i = 0; is_real && expected && i < block->outputs.count; i++)
+            assert_same_bits(&outputs[i], &expected[i], options);
+        free_tensors(inputs, block->inputs.count);
+        free_tensors(outputs, block->outputs.count);
+    }
+    runtime_destroy(program);
+}
+
+/* Returns whether the data kept to every REQUIRE, so that the outputs were compared. */
+static bool finish_case(RandomGraph *graph)
+{
+    const ValueList *outputs = &graph->builder.block->outputs;
+    ASSERT_OK(!graph->builder.failed && graph_validate(graph_of(graph), LEVEL_NONE, &error),
+              &error);
+    Tensor expected[MAX_TENSORS];
+    allocate_tensors(outputs, expected);
+    Reference *reference = ref_create(graph_of(graph), &(RefOptions){0}, &error);
+    ASSERT_OK(reference, &error);
+    const bool is_valid = ref_run(reference, graph->inputs.items, expected, &error);
+    ASSERT_OK(is_valid || error.status == STATUS_UNPREDICTABLE, &error);
+    ref_destroy(reference);
+
+    for (Tier tier = 0; tier < TIER_COUNT; tier++) {
+        if (tier_obstacle(tier))
+            continue;
+        check_program(graph, (RuntimeOptions){tier, NULL}, is_valid ? expected : NULL);
+        check_program(graph, (RuntimeOptions){tier, two_threads}, is_valid ? expected : NULL);
+    }
+    free_tensors(expected, outputs->count);
+    graph_destroy(graph_of(graph));
+    return is_valid;
+}
+
+START_TEST(every_signature_gives_the_references_bits)
+{
+    const Op op = OPS[_i];
+    int row = 0;
+    for (const Signature *types = OPERATORS[op].signatures; types->needs; types++, row++) {
+        const Version until = op_exists_in(op, types->until) ? types->until : TOSA_0_80;
+        if (types->since > until)
+            continue;
+        char family[48];
+        snprintf(family, sizeof family, "%s signature %d", op_name(op), row);
+        int compared = 0;
+        for (int number = 0; number < CASES_PER_SIGNATURE; number++) {
+            RandomGraph graph = start_case(family, number, types->since, until);
+            build_output(&graph.builder, random_operator(&graph, op, types, NULL));
+            compared += finish_case(&graph);
+        }
+        ck_assert_msg(compared >= CASES_PER_SIGNATURE * 9 / 10, "%s: only %d cases were valid",
+                      family, compared);
+    }
+    ck_assert_int_ge(row, 5);
+}
+END_TEST
+
+/* NULL if the operator does not take `type` in this version. */
+static const Signature *signature_taking(RandomGraph *graph, Op op, DType type)
+{
+    const Signature *chosen = NULL;
+    Dim seen = 0;
+    for (const Signature *types = OPERATORS[op].signatures; types->needs; types++)
+        if (types->in == type && signature_exists_in(types, graph_of(graph)->version) &&
+            pick(graph, 0, seen++) == 0)
+            chosen = types;
+    return chosen;
+}
+
+/* Values are used long after they are made, so a buffer that is reused too soon shows. */
+START_TEST(graphs_of_many_operators_give_the_references_bits)
+{
+    static const DType TYPES[] = {DTYPE_INT8, DTYPE_INT16, DTYPE_FP16, DTYPE_BF16, DTYPE_FP32};
+    int compared = 0;
+    for (int number = 0; number < CHAIN_CASES; number++) {
+        RandomGraph graph = start_case("chain", number, TOSA_0_60, TOSA_1_0);
+        Value *values[12] = {random_operand(&graph, TYPES[pick(&graph, 0, 4)], &SHAPE(1, 4, 5, 3))};
+        Dim count = 1;
+        while (count < (Dim)COUNT_OF(values)) {
+            Value *input = values[pick(&graph, 0, count - 1)];
+            const bool is_small = tensor_count(&input->tensor) < 1000;
+            const Op op = OPS[pick(&graph, 0, is_small ? OPS_OF_RANK_4 - 1 : 1)];
+            const Signature *types = signature_taking(&graph, op, input->tensor.type);
+            if (types)
+                values[count++] = random_operator(&graph, op, types, input);
+        }
+        /* So an output may be a constant, an input, an operand, or listed twice. */
+        for (int i = 0; i < 4; i++)
+            build_output(&graph.builder, values[pick(&graph, 0, count - 1)]);
+        build_output(&graph.builder, values[count - 1]);
+        compared += finish_case(&graph);
+    }
+    ck_assert_int_ge(compared, CHAIN_CASES * 9 / 10);
+}
+END_TEST
+
+/* Large enough that threads share the staging, the packing and the elementwise work. */
+START_TEST(large_tensors_give_the_references_bits)
+{
+    static const DType TYPES[] = {DTYPE_INT8, DTYPE_INT16, DTYPE_BF16};
+    static const Op LARGE_OPS[] = {OP_CLAMP, OP_RESCALE, OP_DEPTHWISE_CONV2D, OP_CONV2D};
+    int compared = 0;
+    for (int number = 0; number < 12; number++) {
+        RandomGraph graph = start_case("large", number, TOSA_1_0, TOSA_1_0);
+        const Op op = LARGE_OPS[number % 4];
+        const Signature *types = signature_taking(&graph, op, TYPES[number % 3]);
+        Value *input = random_operand(&graph, TYPES[number % 3], &SHAPE(1, 8, 9, 1031));
+        build_output(&graph.builder, types ? random_operator(&graph, op, types, input) : input);
+        compared += finish_case(&graph);
+    }
+    ck_assert_int_ge(compared, 10);
+}
+END_TEST
+
+static Value *add_input(RandomGraph *graph, DType type, const Shape *shape, void *data)
+{
+    const Tensor tensor = {type, *shape, data};
+    ASSERT_OK(LIST_PUSH(&graph_of(graph)->arena, &graph->inputs, tensor, &error), &error);
+    return build_input(&graph->builder, "input", type, shape);
+}
+
+static void add_rescale(RandomGraph *graph, int32_t *value_and_scale, int8_t *shift,
+                        int32_t *zero_point)
+{
+    const Attributes attributes = {.scale32 = true, .rounding_mode = ROUND_DOUBLE};
+    Value *value = add_input(graph, DTYPE_INT32, &SHAPE(1), value_and_scale);
+    Value *shifts = add_input(graph, DTYPE_INT8, &SHAPE(1), shift);
+    Value *zero = add_input(graph, DTYPE_INT32, &SHAPE(1), zero_point);
+    build_output(&graph->builder,
+                 build_op(&graph->builder, OP_RESCALE, OPERANDS(value, value, shifts, zero, zero),
+                          DTYPE_INT32, &attributes));
+}
+
+START_TEST(data_that_breaks_a_require_is_harmless)
+{
+    static const int8_t SHIFTS[] = {INT8_MIN, -1, 0, 1, 2, 63, 64, INT8_MAX};
+    for (size_t i = 0; i < 2 * COUNT_OF(SHIFTS); i++) {
+        RandomGraph graph = start_case("unpredictable", (int)i, TOSA_1_0, TOSA_1_0);
+        int32_t value = i % 2 ? INT32_MIN : INT32_MAX, zero = 0;
+        int8_t shift = SHIFTS[i / 2];
+        add_rescale(&graph, &value, &shift, &zero);
+        ck_assert(!finish_case(&graph));
+    }
+}
+END_TEST
+
+START_TEST(parameters_are_checked_at_each_run)
+{
+    RandomGraph graph = start_case("parameters", 0, TOSA_1_0, TOSA_1_0);
+    int32_t value = 100, zero_point = 0, result;
+    int8_t shift = 8;
+    add_rescale(&graph, &value, &shift, &zero_point);
+    ASSERT_OK(graph_validate(graph_of(&graph), LEVEL_NONE, &error), &error);
+    Program *program = runtime_compile(graph_of(&graph), &(RuntimeOptions){tier_native()}, &error);
+    Tensor output = {DTYPE_INT32, SHAPE(1), &result};
+    ASSERT_OK(program && runtime_run(program, graph.inputs.items, &output, &error), &error);
+    ck_assert_int_eq(result, 39); /* 100 * 100 / 256 = 39.06 */
+    shift = 9;
+    ASSERT_OK(runtime_run(program, graph.inputs.items, &output, &error), &error);
+    ck_assert_int_eq(result, 20); /* 19.53 */
+    zero_point = 1;
+    ASSERT_FAILS(runtime_run(program, graph.inputs.items, &output, &error), &error, STATUS_ILLEGAL,
+                 "RESCALE");
+    runtime_destroy(program);
+    graph_destroy(graph_of(&graph));
+}
+END_TEST
+
+START_TEST(a_missing_tier_is_unavailable)
+{
+    RandomGraph graph = start_case("unavailable", 0, TOSA_1_0, TOSA_1_0);
+    setenv("TOSACHECK_DISABLE_ISA", "avx512", true);
+    ck_assert(tier_obstacle(TIER_AVX512) && tier_native() != TIER_AVX512);
+    setenv("TOSACHECK_DISABLE_ISA", "other,avx2", true);
+    ck_assert(tier_obstacle(TIER_AVX2) && tier_obstacle(TIER_AVX512));
+    ck_assert(!tier_obstacle(TIER_PORTABLE) && tier_native() == TIER_PORTABLE);
+    ASSERT_FAILS(runtime_compile(graph_of(&graph), &(RuntimeOptions){TIER_AVX2}, &error), &error,
+                 STATUS_UNSUPPORTED, "avx2 is unavailable");
+    unsetenv("TOSACHECK_DISABLE_ISA");
+    graph_destroy(graph_of(&graph));
+}
+END_TEST
+
+START_TEST(buffers_share_memory_only_when_not_in_use_together)
+{
+    Buffer first = {.bytes = 100, .first_step = 0, .last_step = 1};
+    Buffer second = {.bytes = 100, .first_step = 1, .last_step = 2};
+    Buffer fits = {.bytes = 128, .first_step = 2, .last_step = 2};
+    Buffer *items[] = {&first, &second, &fits};
+    Arena arena = {0};
+    ASSERT_OK(buffers_plan(&arena, &(BufferList){items, 3}, &error), &error);
+    ck_assert_ptr_eq(second.data, (char *)first.data + 128);
+    ck_assert_ptr_eq(fits.data, first.data);
+    arena_release(&arena);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, every_signature_gives_the_references_bits, 0, COUNT_OF(OPS));
+    tcase_add_test(tests, graphs_of_many_operators_give_the_references_bits);
+    tcase_add_test(tests, large_tensors_give_the_references_bits);
+    tcase_add_test(tests, data_that_breaks_a_require_is_harmless);
+    tcase_add_test(tests, parameters_are_checked_at_each_run);
+    tcase_add_test(tests, a_missing_tier_is_unavailable);
+    tcase_add_test(tests, buffers_share_memory_only_when_not_in_use_together);
+}
