@@ -1,7 +1,7 @@
 # make              build/tosacheck
 # make check        unit and property tests
 # make conformance  the reference against its goldens, and each backend against the reference
-# make bench        speed beside peers
+# make bench        speed beside oneDNN; BACKEND=avx2 measures another tier
 # make lint         formatting, static analysis and the include direction; `make format` reformats
 # make goldens      recomputes the goldens of conformance/tests in exact arithmetic
 #
@@ -32,8 +32,11 @@ ifeq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)),)
 LIBRARY_SOURCES := $(filter-out runtime/kernels/x86/%,$(LIBRARY_SOURCES))
 endif
 CLI_SOURCES := $(call sources_in,cli)
+BENCH_SOURCES := $(call sources_in,bench)
 TEST_SOURCES := $(wildcard tests/test_*.c)
 TEST_SUPPORT_SOURCES := $(wildcard tests/support/*.c)
+ALL_SOURCES := $(LIBRARY_SOURCES) $(CLI_SOURCES) $(BENCH_SOURCES) $(TEST_SOURCES) \
+	$(TEST_SUPPORT_SOURCES)
 TEST_PROGRAMS := $(patsubst tests/%.c,$(BUILD)/tests/%,$(TEST_SOURCES))
 LIBRARY := $(BUILD)/obj/internal.a
 
@@ -41,7 +44,7 @@ LIBRARY := $(BUILD)/obj/internal.a
 say = $(if $V,,@printf '  %-7s%s\n' '$1' '$(if $(filter %.o,$@),$<,$@)';)
 quote = '$(subst ','\'',$1)'
 
-.PHONY: all check conformance lint format goldens objects clean FORCE
+.PHONY: all check conformance bench lint format goldens objects clean FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -107,7 +110,7 @@ $(VENV)/requirements.txt: scripts/requirements.txt | deps-python
 	@$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
 	@cp $< $@
 
-objects: $(call objects_of,$(LIBRARY_SOURCES) $(CLI_SOURCES) $(TEST_SOURCES) $(TEST_SUPPORT_SOURCES))
+objects: $(call objects_of,$(ALL_SOURCES))
 
 lint: $(VENV)/requirements.txt | deps-lint
 	@clang-format --dry-run --Werror $(C_FILES)
@@ -126,7 +129,15 @@ format: $(VENV)/requirements.txt | deps-lint
 goldens: $(VENV)/requirements.txt
 	@$(VENV)/bin/python scripts/check-goldens conformance/tests/*.json5
 
+# oneDNN is optional, so its adapter is compiled afresh once we have tried to install it.
+HAS_ONEDNN = $(CC) $(CPPFLAGS) -E -include dnnl.h -x c /dev/null >/dev/null 2>&1
+bench: $(call objects_of,$(filter-out bench/onednn.c,$(BENCH_SOURCES))) $(LIBRARY)
+	@$(MAKE) --no-print-directory deps-bench || true
+	$(call say,link)$(CC) $(COMPILE_FLAGS) $(LDFLAGS) -o $(BUILD)/bench bench/onednn.c $^ $(LDLIBS) \
+		$$($(HAS_ONEDNN) && echo -ldnnl)
+	@OMP_NUM_THREADS=1 $(BUILD)/bench $(BACKEND)
+
 clean:
 	rm -rf $(BUILD)
 
--include $(patsubst %.o,%.d,$(call objects_of,$(LIBRARY_SOURCES) $(CLI_SOURCES) $(TEST_SOURCES) $(TEST_SUPPORT_SOURCES)))
+-include $(patsubst %.o,%.d,$(call objects_of,$(ALL_SOURCES)))
