@@ -14,6 +14,7 @@
 
 _Static_assert(TILE_ROWS <= MAX_TILE_ROWS && TILE_VECTORS * TILE_LANES <= MAX_TILE_COLUMNS,
                "a tile must fit in Sums");
+_Static_assert(TILE_VECTORS == 2 || TILE_VECTORS == 4, "sum_tile lists the widths");
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 8")
@@ -99,10 +100,12 @@ ALWAYS_INLINE void sum_tile(const Tile *tile, Sums *sums, MacStep *mac, Feed fee
 {
     if (tile->vectors == 1)
         sum_vectors(tile, sums, mac, feed, 1);
-    else if (TILE_VECTORS > 2 && tile->vectors == 2)
+#if TILE_VECTORS == 4
+    else if (tile->vectors == 2)
         sum_vectors(tile, sums, mac, feed, 2);
-    else if (TILE_VECTORS > 3 && tile->vectors == 3)
+    else if (tile->vectors == 3)
         sum_vectors(tile, sums, mac, feed, 3);
+#endif
     else
         sum_vectors(tile, sums, mac, feed, TILE_VECTORS);
 }

@@ -212,7 +212,7 @@ static Value *random_convolution(RandomGraph *graph, Op op, const Signature *typ
     const Dim channels = shape->dims[axes + 1];
     Dim columns = random_channels(graph, 140);
     Shape weights = {shape->rank, {columns}};
-    Filter filter;
+    Filter filter = {0};
     for (int axis = 0; axis < axes; axis++) {
         random_axis(graph, op, shape->dims[1 + axis], &filter, axis);
         weights.dims[1 + axis] = filter.kernel[axis];
