@@ -95,11 +95,16 @@ static Finding contradicts_statement(const Case *test, const Error *end)
                       end->status == STATUS_OK ? "" : ": ", end->message);
 }
 
+static bool is_further(const Difference *a, const Difference *b)
+{
+    return a->count > 0 && (b->count == 0 || a->distance > b->distance);
+}
+
 static Finding against_goldens(const Case *test, Tensor *const *outputs)
 {
     const ValueList *values = &graph_main(test->graph)->outputs;
-    Finding finding = finding_of(VERDICT_INCONCLUSIVE, "no golden to compare the reference with");
-    bool confirmed = false;
+    Finding finding = {0};
+    bool stored = false, confirmed = false;
     for (size_t i = 0; i < test->invocations.count; i++) {
         const Tensor *goldens = test->invocations.items[i].goldens;
         for (size_t k = 0; goldens && k < values->count; k++) {
@@ -110,16 +115,22 @@ static Finding against_goldens(const Case *test, Tensor *const *outputs)
             const bool binds = test->goldens_are_exact || !dtype_is_float(goldens[k].type);
             if (binds && difference.count > 0)
                 return differs(VERDICT_WRONG, place, &difference, "the golden");
+            stored = true;
             confirmed |= binds;
-            if (binds || (finding.noteworthy && difference.distance <= finding.difference.distance))
+            if (!is_further(&difference, &finding.difference))
                 continue;
             finding = differs(VERDICT_INCONCLUSIVE, place, &difference,
                               "the stored floats, which do not bind the reference");
             finding.noteworthy = true;
         }
     }
-    return confirmed && finding.difference.count == 0 ? (Finding){.verdict = VERDICT_EXACT}
-                                                      : finding;
+    if (finding.noteworthy)
+        return finding;
+    if (confirmed)
+        return (Finding){.verdict = VERDICT_EXACT};
+    return finding_of(VERDICT_INCONCLUSIVE, "%s",
+                      stored ? "equal to the stored floats, which do not bind the reference"
+                             : "no golden to compare the reference with");
 }
 
 static Tensor **run_reference(Judge *judge, Error *error)

@@ -8,6 +8,7 @@
 
 #include "harness/backends/built_in.h"
 #include "harness/file_stream.h"
+#include "harness/judge.h"
 #include "harness/test.h"
 #include "tests/support/clamp_case.h"
 #include "tests/support/faulty_backend.h"
@@ -269,6 +270,23 @@ START_TEST(each_kind_of_case_gets_its_verdicts)
 }
 END_TEST
 
+/* Workers are killed, so a leak shows only where the judge runs in this process. */
+START_TEST(the_judge_agrees_without_workers)
+{
+    clamp_case("cases/a.json5", CASES[_i].test);
+    open_cases(CASES[_i].level);
+    Judge judge = {.reference = &REFERENCE_BACKEND};
+    for (int round = 0; round < 2; round++) {
+        const Verdict verdict = judge_reference(&judge, &stream, 0).verdict;
+        ck_assert_ptr_eq(strstr(CASES[_i].verdicts, verdict_name(verdict)),
+                         CASES[_i].verdicts + strlen("ref="));
+        if (judge.expected)
+            ck_assert_int_eq(judge_backend(&judge, &backends[1]).verdict, VERDICT_EXACT);
+    }
+    judge_release(&judge);
+}
+END_TEST
+
 START_TEST(an_unreadable_case_spoils_a_run_but_a_failure_comes_first)
 {
     scratch_file("cases/d.json5", "{");
@@ -354,6 +372,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, an_interrupted_run_reports_what_it_has);
     tcase_add_test(tests, workers_die_with_their_parent);
     tcase_add_loop_test(tests, each_kind_of_case_gets_its_verdicts, 0, COUNT_OF(CASES));
+    tcase_add_loop_test(tests, the_judge_agrees_without_workers, 0, COUNT_OF(CASES));
     tcase_add_test(tests, an_unreadable_case_spoils_a_run_but_a_failure_comes_first);
     tcase_add_test(tests, the_json_report_describes_a_difference);
     tcase_add_test(tests, reports_escape_names_and_what_a_backend_printed);
