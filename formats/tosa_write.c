@@ -1,4 +1,4 @@
-/* A graph into a document: one region, with a block for each of the graph's. */
+/* Blocks, tensors, variables and operators of a graph, into a document. */
 #include "formats/tosa_data.h"
 #include "formats/tosa_document.h"
 #include "formats/tosa_writer.h"
@@ -293,6 +293,35 @@ static bool survey(Writer *writer)
     return writer->block_names;
 }
 
+static Item region_item(Composer *composer, const char *name, Items blocks)
+{
+    Items members = {0};
+    compose_member(composer, &members, "name", string_item(name));
+    compose_member(composer, &members, "blocks", array_item(blocks));
+    return object_item(members);
+}
+
+/* Arm's model finds a branch of 1.0 only as a region, and one of 0.60 only as a sibling block. */
+static Item regions_item(Writer *writer)
+{
+    Composer *composer = &writer->composer;
+    const Graph *graph = writer->graph;
+    Items regions = {0}, blocks = {0};
+    for (size_t i = 0; i < graph->blocks.count; i++) {
+        if (graph->blocks.items[i]->undeclared)
+            continue;
+        compose_element(composer, &blocks, block_item(writer, graph->blocks.items[i]));
+        if (graph->version >= TOSA_1_0) {
+            compose_element(composer, &regions,
+                            region_item(composer, writer->block_names[i], blocks));
+            blocks = (Items){0};
+        }
+    }
+    if (blocks.count > 0)
+        compose_element(composer, &regions, region_item(composer, "main", blocks));
+    return array_item(regions);
+}
+
 static Item version_item(Composer *composer, const VersionStamp *stamp)
 {
     Items members = {0};
@@ -309,16 +338,10 @@ const Item *tosa_document_write(const Graph *graph, Arena *arena, Error *error)
     Composer *composer = &writer.composer;
     if (!survey(&writer))
         return NULL;
-    Items blocks = {0}, region = {0}, regions = {0}, members = {0};
-    for (size_t i = 0; i < graph->blocks.count; i++)
-        if (!graph->blocks.items[i]->undeclared)
-            compose_element(composer, &blocks, block_item(&writer, graph->blocks.items[i]));
-    compose_member(composer, &region, "name", string_item("main"));
-    compose_member(composer, &region, "blocks", array_item(blocks));
-    compose_element(composer, &regions, object_item(region));
+    Items members = {0};
     compose_member(composer, &members, "version",
                    version_item(composer, &VERSION_STAMPS[graph->version]));
-    compose_member(composer, &members, "regions", array_item(regions));
+    compose_member(composer, &members, "regions", regions_item(&writer));
 
     /* The schema finds what is left: a type that the version lacks, a size past 32 bits. */
     const Item root = object_item(members);

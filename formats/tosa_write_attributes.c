@@ -158,7 +158,8 @@ static void check_implied(Writer *writer, const Node *node, const Table *schema)
     legacy_imply_attributes(node, &implied);
     for (const Attribute *which = OPERATORS[node->op].attributes; *which; which++) {
         const AttributeKind kind = ATTRIBUTES[*which].kind;
-        if (kind != KIND_ELEMENT && !has_field_for(schema, writer->graph->version, *which) &&
+        const bool is_option = kind == KIND_BOOL || kind == KIND_ENUM || kind == KIND_DTYPE;
+        if (is_option && !has_field_for(schema, writer->graph->version, *which) &&
             memcmp(attribute_field(&node->attributes, *which), attribute_field(&implied, *which),
                    kind == KIND_BOOL ? sizeof(bool) : sizeof(unsigned)) != 0)
             refuse_form(writer, ATTRIBUTES[*which].name);
@@ -201,7 +202,7 @@ static Items table_members(Writer *writer, const Node *node, const Table *schema
          field = field_from(field + 1, version))
         if (field->attribute && op_has_attribute(node->op, field->attribute))
             compose_member(&writer->composer, &table, field->name, field_item(writer, node, field));
-    if (version < TOSA_1_0 && schema->fields)
+    if (version < TOSA_1_0)
         write_legacy(writer, node, schema, &table);
     return table;
 }

@@ -1,6 +1,23 @@
-#include "tests/support/same_graph.h"
+#include "tests/support/graph_files.h"
 
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
+
+#include "formats/model.h"
+
+Graph *read_main_block(const char *version, Error *error, const char *format, ...)
+{
+    char block[4000], text[4200];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(block, sizeof block, format, arguments);
+    va_end(arguments);
+    snprintf(text, sizeof text,
+             "{version: {%s}, regions: [{name: 'main', blocks: [{name: 'main', %s}]}]}", version,
+             block);
+    return model_read_memory((Bytes){(const uint8_t *)text, strlen(text)}, "g", error);
+}
 
 static bool same_bytes(const void *a, size_t a_size, const void *b, size_t b_size)
 {
