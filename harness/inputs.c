@@ -60,7 +60,7 @@ static void draw_distinct(Random *random, int64_t low, int64_t high, Dim run, Te
                 step = random_between(random, 1, size);
             while (greatest_common_divisor(step, size) != 1);
         }
-        at = (at + step) % size;
+        at += at + step < size ? step : step - size;
         tensor_set_int(tensor, i, low + at);
     }
 }

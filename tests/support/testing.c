@@ -35,11 +35,13 @@ const char *scratch_file(const char *name, const char *text)
 
 static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *walk)
 {
+    (void)info, (void)kind, (void)walk;
     return remove(path);
 }
 
 int main(int argc, char **argv)
 {
+    (void)argc;
     Error error;
     const char *temporary = getenv("TMPDIR");
     scratch_folder = path_join(&paths, temporary ? temporary : "/tmp", "tosacheck-XXXXXX", &error);

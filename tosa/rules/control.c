@@ -10,7 +10,7 @@ typedef struct {
 
 static NamedList named(const char *name, const ValueList *list, size_t skip)
 {
-    return (NamedList){name, list->count ? list->items + skip : NULL, list->count - skip};
+    return (NamedList){name, skip ? list->items + skip : list->items, list->count - skip};
 }
 
 /* The two lists have the same types and shapes; `to` takes what it left open from `from`. */
