@@ -218,6 +218,39 @@ static void add_rescale(RandomGraph *graph, int32_t *value_and_scale, int8_t *sh
                           DTYPE_INT32, &attributes));
 }
 
+static void check_dot_product(DType in, DType out, void *a, void *b, Dim count)
+{
+    RandomGraph graph = start_case("edge", 0, TOSA_1_0, TOSA_1_0);
+    Value *left = add_input(&graph, in, &SHAPE(1, 1, count), a);
+    Value *right = add_input(&graph, in, &SHAPE(1, count, 1), b);
+    Value *zero = build_scalar(&graph.builder, "zero", in, 0);
+    build_output(&graph.builder,
+                 build_op(&graph.builder, OP_MATMUL, OPERANDS(left, right, zero, zero), out, NULL));
+    ck_assert(finish_case(&graph));
+}
+
+/* -1.5 * 2^127 + 2^128 is infinite, but 2^126 if fused. Either operand may be the large one. */
+START_TEST(a_bf16_product_that_overflows_is_not_fused)
+{
+    uint16_t large[] = {0x7180, 0x7180};    /* 2^100 */
+    uint16_t moderate[] = {0xCD40, 0x4D80}; /* -1.5 * 2^27, 2^28 */
+    check_dot_product(DTYPE_BF16, DTYPE_FP32, large, moderate, 2);
+    check_dot_product(DTYPE_BF16, DTYPE_FP32, moderate, large, 2);
+}
+END_TEST
+
+START_TEST(the_largest_int16_products_are_carried_in_time)
+{
+    int16_t least[600], greatest[COUNT_OF(least)];
+    for (size_t i = 0; i < COUNT_OF(least); i++) {
+        least[i] = INT16_MIN;
+        greatest[i] = INT16_MAX;
+    }
+    check_dot_product(DTYPE_INT16, DTYPE_INT48, least, greatest, COUNT_OF(least));
+    check_dot_product(DTYPE_INT16, DTYPE_INT48, least, least, COUNT_OF(least));
+}
+END_TEST
+
 START_TEST(data_that_breaks_a_require_is_harmless)
 {
     static const int8_t SHIFTS[] = {INT8_MIN, -1, 0, 1, 2, 63, 64, INT8_MAX};
@@ -287,6 +320,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, every_signature_gives_the_references_bits, 0, COUNT_OF(OPS));
     tcase_add_test(tests, graphs_of_many_operators_give_the_references_bits);
     tcase_add_test(tests, large_tensors_give_the_references_bits);
+    tcase_add_test(tests, a_bf16_product_that_overflows_is_not_fused);
+    tcase_add_test(tests, the_largest_int16_products_are_carried_in_time);
     tcase_add_test(tests, data_that_breaks_a_require_is_harmless);
     tcase_add_test(tests, parameters_are_checked_at_each_run);
     tcase_add_test(tests, a_missing_tier_is_unavailable);
