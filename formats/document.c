@@ -37,11 +37,6 @@ const Item *item_member(const Item *object, const char *key)
     return NULL;
 }
 
-size_t item_count(const Item *item)
-{
-    return item ? item->count : 0;
-}
-
 void item_locate(const Item *item, Error *error)
 {
     if (item->line)

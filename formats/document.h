@@ -45,7 +45,10 @@ Item item_at(const Item *container, size_t index);
 const Item *item_member(const Item *object, const char *key);
 
 /* 0 for NULL, so that an array that is left out reads as empty. */
-size_t item_count(const Item *item);
+static inline size_t item_count(const Item *item)
+{
+    return item ? item->count : 0;
+}
 
 /* Puts "file:line:column" in front of the error's message. */
 void item_locate(const Item *item, Error *error);

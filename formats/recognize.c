@@ -35,8 +35,9 @@ bool is_flatbuffer_of(Bytes start, const char *identifier)
 /* ONNX has no magic number. It starts with a small ir_version, and then a later field. */
 static bool is_onnx(Bytes start)
 {
+    static const uint8_t LATER_TAGS[] = {0x12, 0x1a, 0x22, 0x28, 0x32, 0x3a, 0x42};
     return start.size >= 3 && start.data[0] == 0x08 && start.data[1] < 0x20 &&
-           memchr("\x12\x1a\x22\x28\x32\x3a\x42", start.data[2], 7);
+           memchr(LATER_TAGS, start.data[2], sizeof LATER_TAGS);
 }
 
 const char *foreign_format(Bytes start)

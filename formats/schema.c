@@ -139,9 +139,10 @@ bool checked_bytes(const Item *item, Arena *arena, Bytes *bytes, Error *error)
         *bytes = (Bytes){item->packed->data, item->count};
         return true;
     }
-    uint8_t *data = arena_allocate(arena, item_count(item), 1, error);
-    for (size_t i = 0; data && i < item_count(item); i++)
+    const size_t count = item_count(item);
+    uint8_t *data = arena_allocate(arena, count, 1, error);
+    for (size_t i = 0; data && i < count; i++)
         data[i] = (uint8_t)checked_integer(&item->items[i]);
-    *bytes = (Bytes){data, item_count(item)};
+    *bytes = (Bytes){data, count};
     return data;
 }

@@ -208,10 +208,12 @@ static bool read_output_data(Reader *reader, const Item *names, Node *node)
     return true;
 }
 
+/* A location that is a whole stack trace would crowd the cause out of a message. */
 static bool read_origin(Reader *reader, const Item *item, Node *node)
 {
+    enum { MAX_ORIGIN = 300 };
     const char *text = checked_string(item_member(item_member(item, "location"), "text"));
-    if (!text[0] || strcmp(text, "loc(unknown)") == 0)
+    if (!text[0] || strlen(text) > MAX_ORIGIN || strcmp(text, "loc(unknown)") == 0)
         return true;
     node->origin = arena_printf(&reader->graph->arena, reader->error, "%s", text);
     return node->origin;

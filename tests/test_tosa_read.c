@@ -1,5 +1,7 @@
 /* Expected values are worked out by hand from the layouts in docs/formats.md. */
 #include <math.h>
+#include <stdio.h>
+#include <sys/resource.h>
 
 #include "formats/model.h"
 #include "tests/support/graph_files.h"
@@ -214,6 +216,54 @@ START_TEST(names_other_formats)
 }
 END_TEST
 
+/* A sanitizer holds on to freed memory. */
+#ifndef __has_feature
+#define __has_feature(feature) 0 // NOLINT(readability-identifier-naming)
+#endif
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || \
+    __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#define ALLOCATOR_IS_SANITIZED true
+#else
+#define ALLOCATOR_IS_SANITIZED false
+#endif
+
+enum { LARGE_BYTES = 25200000 };
+
+static const struct {
+    const char *type;
+    int count;
+} LARGE_TENSORS[] = {
+    {"INT4", 2 * LARGE_BYTES}, {"INT48", LARGE_BYTES / 6}, {"BF16", LARGE_BYTES / 4}};
+
+static long peak_resident_bytes(void)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_maxrss * 1024;
+}
+
+/* These are the types whose size changes as they are read. */
+START_TEST(loads_a_large_tensor_in_little_memory)
+{
+    const char *path = scratch_path("large.json");
+    FILE *file = fopen(path, "w");
+    fprintf(file,
+            "{version: {}, regions: [{blocks: [{operators: [{op: 'CONST', outputs: ['c']}],"
+            "tensors: [{name: 'c', type: '%s', shape: [%d], data: [",
+            LARGE_TENSORS[_i].type, LARGE_TENSORS[_i].count);
+    for (int i = 0; i < LARGE_BYTES; i += 12)
+        fputs("0,0,1,2,0,0,3,4,0,0,5,6,", file);
+    fputs("]}]}]}]}", file);
+    fclose(file);
+
+    const long before = peak_resident_bytes();
+    graph = model_read(path, &error);
+    ck_assert_ptr_nonnull(last_node()->outputs.items[0]->tensor.data);
+    if (!ALLOCATOR_IS_SANITIZED)
+        ck_assert_int_lt(peak_resident_bytes() - before, 3 * LARGE_BYTES);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, release);
@@ -226,5 +276,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, marks_defective_operators, 0, COUNT_OF(DEFECTIVE_OPERATORS));
     tcase_add_test(tests, keeps_what_is_undeclared);
     tcase_add_test(tests, makes_operators_for_variables);
+    tcase_add_loop_test(tests, loads_a_large_tensor_in_little_memory, 0, COUNT_OF(LARGE_TENSORS));
     tcase_add_loop_test(tests, names_other_formats, 0, COUNT_OF(FOREIGN_FILES));
 }
