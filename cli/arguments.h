@@ -17,6 +17,7 @@ typedef struct {
     uint64_t seed;
 
     const char *backend, *output_folder, *weights;
+    bool precise, dump;
     InputFileList input_files;
     InputShapeList input_shapes;
 

@@ -15,6 +15,9 @@ static const Option OPTIONS[] = {
     {"--seed", "N", "for a model's inputs that no file gives (default: 0)", read_seed, INTO(seed)},
     {"--weights", "PATH", "a separate weight file; TOSA graphs have none", read_text,
      INTO(weights)},
+    {"--precise", NULL, "compute and write every float as FP64", read_flag, INTO(precise)},
+    {"--dump", NULL, "also write each operator's results, under intermediates/", read_flag,
+     INTO(dump)},
 };
 
 static ExitStatus execute(Arena *arena, const Arguments *arguments, Error *error)
@@ -34,6 +37,8 @@ static ExitStatus execute(Arena *arena, const Arguments *arguments, Error *error
         .weights = arguments->weights,
         .backend = &backend,
         .threads = arguments->threads,
+        .precise = arguments->precise,
+        .dump = arguments->dump,
         .output_folder = arguments->output_folder,
         .log = stdout,
     };

@@ -31,13 +31,17 @@ bool backend_claims(const Backend *backend, Graph *graph, Error *error)
            (!backend->calls->supports || backend->calls->supports(backend, graph, error));
 }
 
+static bool allocate_in(Arena *arena, Tensor *tensor, Error *error)
+{
+    return tensor_allocate(tensor, error) && arena_defer(arena, free, tensor->data, error);
+}
+
 static Tensor *allocate_like(Arena *arena, const ValueList *values, Error *error)
 {
     Tensor *tensors = arena_allocate(arena, values->count, sizeof *tensors, error);
     for (size_t i = 0; tensors && i < values->count; i++) {
         tensors[i] = values->items[i]->tensor;
-        if (!tensor_allocate(&tensors[i], error) ||
-            !arena_defer(arena, free, tensors[i].data, error))
+        if (!allocate_in(arena, &tensors[i], error))
             return NULL;
     }
     return tensors;
@@ -59,6 +63,21 @@ bool buffers_create(Arena *arena, const Case *test, Buffers *buffers, Error *err
         const Tensor *inputs = test->invocations.items[i].inputs;
         for (size_t k = 0; k < block->inputs.count; k++)
             memcpy(buffers->inputs[i][k].data, inputs[k].data, tensor_bytes(&inputs[k]));
+    }
+    return true;
+}
+
+bool buffers_widen_outputs(Arena *arena, const Graph *graph, const Buffers *buffers, Error *error)
+{
+    for (size_t i = 0; i < buffers->invocation_count; i++) {
+        for (size_t k = 0; k < graph_main(graph)->outputs.count; k++) {
+            Tensor *output = &buffers->outputs[i][k];
+            if (!dtype_is_float(output->type))
+                continue;
+            output->type = DTYPE_FP64;
+            if (!allocate_in(arena, output, error))
+                return false;
+        }
     }
     return true;
 }

@@ -44,6 +44,9 @@ typedef struct {
 /* The case is valid. */
 bool buffers_create(Arena *arena, const Case *test, Buffers *buffers, Error *error);
 
+/* Makes every float output FP64, as the reference's precise mode needs. */
+bool buffers_widen_outputs(Arena *arena, const Graph *graph, const Buffers *buffers, Error *error);
+
 /* Compiles the graph and runs each invocation, up to the first that fails. */
 bool backend_execute(const Backend *backend, const Graph *graph, Threads *threads,
                      const Buffers *buffers, Error *error);

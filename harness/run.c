@@ -5,8 +5,10 @@
 
 #include "base/file.h"
 #include "formats/npy.h"
+#include "harness/case_files.h"
 #include "harness/compare.h"
 #include "harness/escape.h"
+#include "ref/ref.h"
 
 typedef struct {
     const char *path;
@@ -32,15 +34,22 @@ static bool file_holds(const char *path, const Tensor *tensor)
     return equal;
 }
 
-static bool check_destination(const RunOptions *options, const Case *test, const Output *output,
-                              Error *error)
+static bool check_not_in_case(const Case *test, const char *path, Error *error)
 {
     for (size_t i = 0; i < test->files.count; i++)
-        if (same_file(output->path, test->files.items[i]))
+        if (same_file(path, test->files.items[i]))
             return FAIL(error, STATUS_BAD_INPUT,
                         "%s: is part of the case, and an output would replace it; "
                         "choose another --output-dir",
-                        output->path);
+                        path);
+    return true;
+}
+
+static bool check_destination(const RunOptions *options, const Case *test, const Output *output,
+                              Error *error)
+{
+    if (!check_not_in_case(test, output->path, error))
+        return false;
     /* Arm's test folders keep their goldens where a run puts its outputs. */
     const bool may_be_golden = !test->is_bare && same_file(".", test->folder);
     if (!options->output_folder && may_be_golden && access(output->path, F_OK) == 0 &&
@@ -52,16 +61,22 @@ static bool check_destination(const RunOptions *options, const Case *test, const
     return true;
 }
 
+static const char *output_path(const RunOptions *options, Case *test, const char *name,
+                               Error *error)
+{
+    return path_join(&test->arena, options->output_folder ? options->output_folder : ".", name,
+                     error);
+}
+
 static bool plan_outputs(const RunOptions *options, Case *test, const Buffers *buffers,
                          OutputList *outputs, Error *error)
 {
-    const char *folder = options->output_folder ? options->output_folder : ".";
     for (size_t i = 0; i < test->invocations.count; i++) {
         for (size_t k = 0; k < graph_main(test->graph)->outputs.count; k++) {
             const char *name = test->invocations.items[i].output_files[k];
             if (!name)
                 continue;
-            const Output output = {path_join(&test->arena, folder, name, error),
+            const Output output = {output_path(options, test, name, error),
                                    &buffers->outputs[i][k]};
             if (!output.path || !check_destination(options, test, &output, error) ||
                 !LIST_PUSH(&test->arena, outputs, output, error))
@@ -86,13 +101,60 @@ static bool write_outputs(const OutputList *outputs, Version version, FILE *log,
     return true;
 }
 
-static bool execute(const RunOptions *options, const Graph *graph, const Buffers *buffers,
-                    Error *error)
+typedef struct {
+    const RunOptions *options;
+    Case *test;
+    OutputNames names;
+} Dump;
+
+static bool reserve_output_names(Dump *dump, Error *error)
 {
+    const Case *test = dump->test;
+    for (size_t i = 0; i < test->invocations.count; i++) {
+        for (size_t k = 0; k < graph_main(test->graph)->outputs.count; k++) {
+            const char *name = test->invocations.items[i].output_files[k];
+            if (name && !output_names_claim(&dump->names, name, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool dump_tensor(void *context, const Block *block, const Value *value, const Tensor *tensor,
+                        Error *error)
+{
+    Dump *dump = context;
+    Case *test = dump->test;
+    if (value->producer->op == OP_CONST || value->producer->op == OP_CONST_SHAPE)
+        return true;
+    const char *stem = block == graph_main(test->graph)
+                           ? value->name
+                           : arena_printf(&test->arena, error, "%s.%s", block->name, value->name);
+    const char *name =
+        stem ? output_names_invent(&dump->names, "intermediates/", stem, error) : NULL;
+    Output output = {name ? output_path(dump->options, test, name, error) : NULL, tensor};
+    return output.path && check_not_in_case(test, output.path, error) &&
+           write_outputs(&(OutputList){&output, 1, 1}, test->graph->version, dump->options->log,
+                         error);
+}
+
+static bool execute(const RunOptions *options, Case *test, const Buffers *buffers, Error *error)
+{
+    Dump dump = {options, test, {.arena = &test->arena}};
+    const RefOptions settings = {.precise = options->precise,
+                                 .observer = options->dump ? dump_tensor : NULL,
+                                 .observer_context = &dump};
+    Backend backend = *options->backend;
+    if (backend.is_reference)
+        backend.settings = &settings;
+    if ((options->dump && !reserve_output_names(&dump, error)) ||
+        (options->precise && !buffers_widen_outputs(&test->arena, test->graph, buffers, error)))
+        return false;
+
     Threads *threads = threads_create(options->threads, error);
     if (!threads)
         return false;
-    const bool ok = backend_execute(options->backend, graph, threads, buffers, error);
+    const bool ok = backend_execute(&backend, test->graph, threads, buffers, error);
     threads_destroy(threads);
     return ok;
 }
@@ -103,6 +165,9 @@ static bool run_loaded(const RunOptions *options, Case *test, Error *error)
         return FAIL(error, STATUS_BAD_INPUT,
                     "%s: a TOSA graph holds its own weights, so --weights does not apply",
                     options->path);
+    if ((options->precise || options->dump) && !options->backend->is_reference)
+        return FAIL(error, STATUS_BAD_INPUT, "%s needs the backend ref, not %s",
+                    options->precise ? "--precise" : "--dump", options->backend->name);
     if (test->validity.status != STATUS_OK) {
         *error = test->validity;
         return false;
@@ -113,7 +178,7 @@ static bool run_loaded(const RunOptions *options, Case *test, Error *error)
     Buffers buffers;
     OutputList outputs = {0};
     return buffers_create(&test->arena, test, &buffers, error) &&
-           execute(options, test->graph, &buffers, error) &&
+           execute(options, test, &buffers, error) &&
            plan_outputs(options, test, &buffers, &outputs, error) &&
            write_outputs(&outputs, test->graph->version, options->log, error);
 }

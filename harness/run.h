@@ -12,9 +12,11 @@ typedef struct {
     const char *weights; /* for a model that keeps them apart, or NULL */
     const Backend *backend;
     int threads;               /* 0 for one on each CPU */
+    bool precise;              /* computes and writes every float as FP64 */
+    bool dump;                 /* also writes what each operator produces, as it does so */
     const char *output_folder; /* NULL for the current one */
     FILE *log;                 /* gets a line for each file written */
 } RunOptions;
 
-/* Writes nothing unless every invocation was valid. Sets `error` unless the result is EXIT_OK. */
+/* Writes no output unless every invocation was valid. Sets `error` unless the result is EXIT_OK. */
 ExitStatus run_case(const RunOptions *options, Error *error);

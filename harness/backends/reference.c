@@ -3,8 +3,11 @@
 
 static void *compile(const Backend *backend, const Graph *graph, Threads *threads, Error *error)
 {
-    (void)backend;
-    return ref_create(graph, &(RefOptions){.threads = threads}, error);
+    /* The settings, if there are any, are RefOptions. */
+    RefOptions options =
+        backend->settings ? *(const RefOptions *)backend->settings : (RefOptions){0};
+    options.threads = threads;
+    return ref_create(graph, &options, error);
 }
 
 static bool run(void *compiled, const Tensor *inputs, Tensor *outputs, Error *error)
