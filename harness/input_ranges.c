@@ -48,6 +48,9 @@ static void include(Need *need, const Need *other)
     require(need, other->valid);
     prefer(need, other->lively);
     need->nonzero |= other->nonzero;
+    need->whole |= other->whole;
+    if (other->true_chance > 0)
+        need->true_chance = other->true_chance;
     need->sets_a_shape |= other->sets_a_shape;
     if (other->distinct_run > need->distinct_run)
         need->distinct_run = other->distinct_run;
@@ -285,6 +288,19 @@ static void divisor(const Use *use, Need *need)
     prefer(need, around(0, dtype_is_float(use->tensor->type) ? 4 : 100));
 }
 
+static void equated(const Use *use, Need *need)
+{
+    need->whole = true;
+    prefer(need, around(constant_or_zero(operand(use, 1 - use->index)), 1));
+}
+
+/* One element decides the result, so it must be rare. */
+static void voted(const Use *use, Need *need)
+{
+    const double rare = 0.5 / (double)use->tensor->shape.dims[use->node->attributes.axis];
+    need->true_chance = use->node->op == OP_REDUCE_ANY ? rare : 1 - rare;
+}
+
 static void table_entries(const Use *use, Need *need)
 {
     if (use->tensor->type == DTYPE_INT16)
@@ -347,6 +363,9 @@ static Rule *const RULES[OP_COUNT][MOST_OPERANDS] = {
     [OP_NEGATE] = {negated, zero_point, zero_point},
     [OP_RECIPROCAL] = {divisor},
     [OP_SELECT] = {NULL, moved, moved},
+    [OP_EQUAL] = {equated, equated},
+    [OP_REDUCE_ALL] = {voted},
+    [OP_REDUCE_ANY] = {voted},
     [OP_REDUCE_MAX] = {moved},
     [OP_REDUCE_MIN] = {moved},
     [OP_REDUCE_SUM] = {summed},
@@ -386,8 +405,6 @@ static const struct {
     {OP_COS, 0, prefer, {-7, 7}},
     {OP_CEIL, 0, prefer, {-16, 16}},
     {OP_FLOOR, 0, prefer, {-16, 16}},
-    {OP_EQUAL, 0, prefer, {-1, 1}},
-    {OP_EQUAL, 1, prefer, {-1, 1}},
     {OP_REDUCE_PRODUCT, 0, prefer, {0.875, 1.125}},
 };
 

@@ -11,8 +11,10 @@ typedef struct {
     Interval valid;  /* keeps the run from being unpredictable, and floats finite */
     Interval lively; /* makes the outputs vary; a wish that gives way to `valid` */
     bool nonzero;
-    Dim distinct_run;  /* if not 0, no value may repeat within each run of this many elements */
-    bool sets_a_shape; /* so there is one right value, and no range */
+    bool whole;         /* floats without a fraction, so that some are equal */
+    double true_chance; /* for BOOL; 0 means one half */
+    Dim distinct_run;   /* if not 0, no value may repeat within each run of this many elements */
+    bool sets_a_shape;  /* so there is one right value, and no range */
 } Need;
 
 /* The overlap of the two, or `a` if there is none. */

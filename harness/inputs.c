@@ -17,12 +17,14 @@ static Interval drawn_range(const Need *need, DType type)
     return interval_narrow(need->valid, wish);
 }
 
-static void draw_reals(Random *random, Interval range, bool nonzero, Tensor *tensor)
+static void draw_reals(Random *random, Interval range, const Need *need, Tensor *tensor)
 {
     const Dim count = tensor_count(tensor);
     for (Dim i = 0; i < count; i++) {
-        const double value = random_real(random, range.low, range.high);
-        const bool is_too_small = nonzero && fabs(value) < 0.0625;
+        double value = random_real(random, range.low, range.high);
+        if (need->whole)
+            value = fmin(fmax(round(value), range.low), range.high);
+        const bool is_too_small = need->nonzero && fabs(value) < 0.0625;
         tensor_set_real(tensor, i, is_too_small ? copysign(0.0625, value) : value);
     }
 }
@@ -35,6 +37,13 @@ static void draw_integers(Random *random, int64_t low, int64_t high, bool nonzer
         const int64_t value = random_between(random, low, high);
         tensor_set_int(tensor, i, nonzero && value == 0 ? instead_of_zero : value);
     }
+}
+
+static void draw_booleans(Random *random, double true_chance, Tensor *tensor)
+{
+    const Dim count = tensor_count(tensor);
+    for (Dim i = 0; i < count; i++)
+        tensor_set_int(tensor, i, random_real(random, 0, 1) < true_chance);
 }
 
 static int64_t greatest_common_divisor(int64_t a, int64_t b)
@@ -77,12 +86,14 @@ static bool generate(const Value *input, const Need *need, uint64_t seed, Tensor
     Random random = random_stream(seed, input->name);
     const Interval range = need->distinct_run ? need->valid : drawn_range(need, tensor->type);
     if (dtype_is_float(tensor->type)) {
-        draw_reals(&random, range, need->nonzero, tensor);
+        draw_reals(&random, range, need, tensor);
         return true;
     }
     const int64_t low = (int64_t)ceil(range.low),
                   high = (int64_t)fmax(floor(range.high), (double)low);
-    if (need->distinct_run)
+    if (tensor->type == DTYPE_BOOL && need->true_chance > 0)
+        draw_booleans(&random, need->true_chance, tensor);
+    else if (need->distinct_run)
         draw_distinct(&random, low, high, need->distinct_run, tensor);
     else
         draw_integers(&random, low, high, need->nonzero, tensor);

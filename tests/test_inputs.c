@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "harness/inputs.h"
+#include "ref/ref.h"
 #include "tests/support/testing.h"
 #include "tosa/builder.h"
 #include "tosa/validate.h"
@@ -216,6 +217,34 @@ START_TEST(scatter_indices_are_distinct)
 }
 END_TEST
 
+static void assert_output_varies(void)
+{
+    Tensor output = graph_main(graph)->outputs.items[0]->tensor;
+    Reference *reference = ref_create(graph, &(RefOptions){0}, &error);
+    ASSERT_OK(reference && tensor_allocate(&output, &error), &error);
+    ASSERT_OK(ref_run(reference, inputs, &output, &error), &error);
+    assert_range(&output, 0, 1, 1);
+    tensor_free(&output);
+    ref_destroy(reference);
+}
+
+START_TEST(some_floats_are_equal)
+{
+    Value *left = input(DTYPE_FP32, SHAPE(100)), *right = input(DTYPE_FP32, SHAPE(100));
+    generate(build_op(b, OP_EQUAL, OPERANDS(left, right), DTYPE_BOOL, NULL));
+    assert_output_varies();
+}
+END_TEST
+
+START_TEST(long_votes_go_both_ways)
+{
+    generate(build_op(b, _i ? OP_REDUCE_ANY : OP_REDUCE_ALL,
+                      OPERANDS(input(DTYPE_BOOL, SHAPE(50, 50))), DTYPE_BOOL,
+                      &(Attributes){.axis = 1}));
+    assert_output_varies();
+}
+END_TEST
+
 /* Counts down to zero. */
 START_TEST(a_loop_counter_is_small)
 {
@@ -252,5 +281,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, no_divisor_is_zero);
     tcase_add_test(tests, table_slopes_fit);
     tcase_add_test(tests, scatter_indices_are_distinct);
+    tcase_add_test(tests, some_floats_are_equal);
+    tcase_add_loop_test(tests, long_votes_go_both_ways, 0, 2);
     tcase_add_test(tests, a_loop_counter_is_small);
 }
