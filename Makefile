@@ -48,10 +48,13 @@ quote = '$(subst ','\'',$1)'
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(BUILD)/tosacheck
+all: $(BUILD)/tosacheck $(BUILD)/tosa_reference_model
 
 $(BUILD)/tosacheck: $(call objects_of,$(CLI_SOURCES)) $(LIBRARY)
 	$(call say,link)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
+$(BUILD)/tosa_reference_model: | $(BUILD)/tosacheck
+	$(call say,ln)ln -sf tosacheck $@
 
 $(LIBRARY): $(call objects_of,$(LIBRARY_SOURCES)) $(BUILD)/obj/sources.txt
 	@rm -f $@

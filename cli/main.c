@@ -3,6 +3,7 @@
 
 #include "base/suggest.h"
 #include "base/version.h"
+#include "cli/arm_model.h"
 #include "cli/command.h"
 #include "cli/process.h"
 #include "harness/escape.h"
@@ -66,7 +67,9 @@ int main(int count, char **words)
     process_prepare();
     Arena arena = {0};
     Error error = {0};
-    ExitStatus status = dispatch(&arena, words + (count > 0), &error);
+    ExitStatus status = count > 0 && arm_model_is_meant(words[0], words[1])
+                            ? arm_model_main(&arena, words + 1, &error)
+                            : dispatch(&arena, words + (count > 0), &error);
     arena_release(&arena);
 
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == EXIT_OK) {

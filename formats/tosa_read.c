@@ -87,6 +87,12 @@ static bool declare_variable(Reader *reader, const Item *declaration)
     Tensor *tensor = arena_allocate(&reader->graph->arena, 1, sizeof *tensor, reader->error);
     Node draft = {.op = OP_VARIABLE, .line = declaration->line};
     draft.attributes = (Attributes){.name = variable_name(declaration), .variable = tensor};
+    if (strcmp(name_of(declaration), draft.attributes.name) != 0) {
+        draft.origin =
+            arena_printf(&reader->graph->arena, reader->error, "%s", name_of(declaration));
+        if (!draft.origin)
+            return false;
+    }
     return tensor && read_type(reader, declaration, tensor) &&
            (!declares_data(declaration) ||
             read_constant(reader, declaration, tensor, &draft.defect)) &&

@@ -154,13 +154,19 @@ static const NamedTensor *input_sources(Loader *loader, const DescribedRun *run)
     return ok ? sources : NULL;
 }
 
+bool case_report_ungenerated(const char *descriptor, const char *input, const char *folder,
+                             Error *error)
+{
+    return FAIL(error, STATUS_BAD_INPUT,
+                "%s: input '%s' is left to meta.data_gen. Have Arm's tosa-tools write the "
+                "inputs first: tosa_verif_run_tests -r -t '%s'",
+                descriptor, input, folder);
+}
+
 static bool report_absent_input(const Loader *loader, const char *name)
 {
     if (loader->descriptor.has_data_gen)
-        return FAIL(loader->error, STATUS_BAD_INPUT,
-                    "%s: input '%s' is left to meta.data_gen. Have Arm's tosa-tools write the "
-                    "inputs first: tosa_verif_run_tests -r -t '%s'",
-                    loader->path, name, loader->test->folder);
+        return case_report_ungenerated(loader->path, name, loader->test->folder, loader->error);
     return FAIL(loader->error, STATUS_BAD_INPUT, "%s: input '%s' is missing", loader->path, name);
 }
 

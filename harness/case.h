@@ -54,6 +54,10 @@ typedef struct {
 bool case_load(Case *test, const char *path, const CaseOptions *options, Error *error);
 void case_release(Case *test);
 
+/* Fails, saying how to have Arm's tools write an input that is left to `meta.data_gen`. */
+bool case_report_ungenerated(const char *descriptor, const char *input, const char *folder,
+                             Error *error);
+
 /* The cases that `path` stands for: itself if it is a file or holds a desc.json, otherwise every
  * desc.json and *.json5 descriptor below it, sorted. */
 bool case_find(Arena *arena, const char *path, PathList *paths, Error *error);

@@ -34,7 +34,7 @@ static bool file_holds(const char *path, const Tensor *tensor)
     return equal;
 }
 
-static bool check_not_in_case(const Case *test, const char *path, Error *error)
+bool check_not_in_case(const Case *test, const char *path, Error *error)
 {
     for (size_t i = 0; i < test->files.count; i++)
         if (same_file(path, test->files.items[i]))
@@ -189,11 +189,5 @@ ExitStatus run_case(const RunOptions *options, Error *error)
     const bool ok = case_load(&test, options->path, &options->loading, error) &&
                     run_loaded(options, &test, error);
     case_release(&test);
-    if (ok)
-        return EXIT_OK;
-    switch (error->status) {
-    case STATUS_UNPREDICTABLE: error_locate(error, "unpredictable"); return EXIT_UNPREDICTABLE;
-    case STATUS_ILLEGAL: error_locate(error, "illegal graph"); return EXIT_ILLEGAL;
-    default: return EXIT_TROUBLE;
-    }
+    return ok ? EXIT_OK : exit_status_of(error);
 }

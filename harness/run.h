@@ -20,3 +20,6 @@ typedef struct {
 
 /* Writes no output unless every invocation was valid. Sets `error` unless the result is EXIT_OK. */
 ExitStatus run_case(const RunOptions *options, Error *error);
+
+/* Refuses an output's path if one of the case's own files is there. */
+bool check_not_in_case(const Case *test, const char *path, Error *error);
