@@ -17,7 +17,13 @@ _Static_assert(TILE_ROWS <= MAX_TILE_ROWS && TILE_VECTORS * TILE_LANES <= MAX_TI
 _Static_assert(TILE_VECTORS == 2 || TILE_VECTORS == 4, "sum_tile lists the widths");
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+/* clang unrolls these loops unasked. Asked, it does so before it knows their lengths. */
+#ifdef __clang__
+#define UNROLLED
+#else
 #define UNROLLED _Pragma("GCC unroll 8")
+#endif
 
 typedef uint32_t Vector __attribute__((vector_size(TILE_LANES * LANE_BYTES)));
 typedef float Floats __attribute__((vector_size(TILE_LANES * LANE_BYTES)));
