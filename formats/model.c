@@ -8,6 +8,7 @@
 #include "formats/flatbuffer.h"
 #include "formats/json5.h"
 #include "formats/json_write.h"
+#include "formats/mlir/mlir.h"
 #include "formats/recognize.h"
 #include "formats/tosa_document.h"
 #include "formats/tosa_schema.h"
@@ -79,6 +80,18 @@ static Graph *read_flatbuffer(Input *input, Error *error)
     return NULL;
 }
 
+/* Comments of any length may come before what tells MLIR from JSON5. */
+static Graph *read_text(Input *input, Error *error)
+{
+    Bytes content = input->content ? *input->content : (Bytes){0};
+    if (!input->content && !file_map(&input->scratch, input->source, &content, error))
+        return NULL;
+    if (mlir_recognize(content))
+        return mlir_read(content, input->source, error);
+    arena_release(&input->scratch);
+    return read_json(input, error);
+}
+
 static Graph *read_input(Input *input, Bytes start, Error *error)
 {
     const char *foreign = foreign_format(start);
@@ -89,7 +102,7 @@ static Graph *read_input(Input *input, Bytes start, Error *error)
         error_set(error, STATUS_BAD_INPUT, "%s: is %s", input->source ? input->source : "the model",
                   foreign);
     else
-        graph = read_json(input, error);
+        graph = read_text(input, error);
     arena_release(&input->scratch);
     return graph;
 }
@@ -129,12 +142,18 @@ static bool write_flatbuffer(const Graph *graph, Arena *scratch, FILE *stream, E
     return ok;
 }
 
+static bool write_mlir(const Graph *graph, Arena *scratch, FILE *stream, Error *error)
+{
+    (void)scratch;
+    return mlir_write(graph, stream, error);
+}
+
 typedef bool GraphWriter(const Graph *graph, Arena *scratch, FILE *stream, Error *error);
 
 static const struct {
     const char *extension;
     GraphWriter *write;
-} WRITERS[] = {{".json", write_json}, {".tosa", write_flatbuffer}};
+} WRITERS[] = {{".json", write_json}, {".tosa", write_flatbuffer}, {".mlir", write_mlir}};
 
 static GraphWriter *writer_for(const char *path)
 {
@@ -149,7 +168,8 @@ bool model_write(const Graph *graph, const char *path, Error *error)
 {
     GraphWriter *write = writer_for(path);
     if (!write)
-        return FAIL(error, STATUS_BAD_INPUT, "%s: the name must end in .json or .tosa", path);
+        return FAIL(error, STATUS_BAD_INPUT, "%s: the name must end in .json, .tosa or .mlir",
+                    path);
     OutputFile file;
     if (!output_open(&file, path, error))
         return false;

@@ -18,6 +18,7 @@ static const struct {
     {0, MAGIC("\x28\xb5\x2f\xfd"), "a zstd archive; unpack it first"},
     {257, MAGIC("ustar\0"), "a tar archive; unpack it first"},
     {257, MAGIC("ustar  \0"), "a tar archive; unpack it first"},
+    {0, MAGIC("ML\xefR"), "MLIR bytecode; convert it with 'mlir-opt model.mlirbc -o model.mlir'"},
     {0, MAGIC("\x93NUMPY"), "a NumPy array, not a graph"},
 };
 

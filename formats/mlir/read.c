@@ -1,0 +1,162 @@
+/* Finds the function to read in a file. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "formats/buffer.h"
+#include "formats/mlir/attributes.h"
+#include "formats/mlir/function.h"
+#include "formats/mlir/mlir.h"
+#include "formats/text.h"
+
+typedef struct {
+    MlirOperations functions, variables;
+} Module;
+
+static void pass_comments(Text *text)
+{
+    for (bool in_comment = false; text->current != TEXT_END; text_advance(text)) {
+        const int32_t c = text->current;
+        if (c == TEXT_INVALID && in_comment)
+            text->current = ' '; /* a comment in another encoding does no harm */
+        else if (c == '/' || c == '\n' || c == '\r')
+            in_comment = c == '/';
+        else if (!in_comment && c != ' ' && c != '\t')
+            return;
+    }
+}
+
+bool mlir_recognize(Bytes content)
+{
+    static const char *const OPENINGS[] = {"module", "builtin.", "func.", "tosa.", "{-#"};
+    Text text;
+    text_open_memory(&text, content);
+    pass_comments(&text);
+    if (text.current == '"')
+        text_advance(&text);
+    char start[16] = {0};
+    for (size_t i = 0; i + 1 < sizeof start && text.current > ' ' && text.current <= '~'; i++) {
+        start[i] = (char)text.current;
+        text_advance(&text);
+    }
+    for (size_t i = 0; i < COUNT_OF(OPENINGS); i++)
+        if (strncmp(start, OPENINGS[i], strlen(OPENINGS[i])) == 0)
+            return true;
+    return (start[0] == '#' || start[0] == '!') && start[1] >= 'A';
+}
+
+/* The content as UTF-8 without a byte order mark. `converted` holds it if it was UTF-16. */
+static bool as_utf8(Bytes *content, Buffer *converted, Error *error)
+{
+    Text text;
+    text_open_memory(&text, *content);
+    if (text.encoding == ENCODING_UTF8) {
+        if (content->size > 0)
+            *content = (Bytes){text.at, (size_t)(text.end - text.at)};
+        return true;
+    }
+    if (!buffer_reserve(converted, content->size / 2, error))
+        return false;
+    for (; text.current >= 0; text_advance(&text)) {
+        uint8_t bytes[4];
+        if (!buffer_append(converted, bytes, utf8_encode(text.current, bytes), error))
+            return false;
+    }
+    *content = (Bytes){converted->data, converted->size};
+    return text.current == TEXT_END ||
+           FAIL(error, STATUS_BAD_INPUT, "line %u is not valid UTF-16", text.line);
+}
+
+static void collect(MlirLexer *lexer, const MlirRegion *region, Module *module)
+{
+    for (size_t i = 0; i < region->operations.count; i++) {
+        const MlirOperation *operation = region->operations.items[i];
+        const MlirRegion *body = operation->regions.count ? &operation->regions.items[0] : NULL;
+        if (strcmp(operation->name, "builtin.module") == 0 && body) {
+            collect(lexer, body, module);
+        } else if (strcmp(operation->name, "tosa.variable") == 0) {
+            (void)MLIR_PUSH(lexer, lexer->arena, &module->variables, operation);
+        } else if (strcmp(operation->name, "func.func") != 0) {
+            mlir_fail(lexer, operation->place, STATUS_UNSUPPORTED,
+                      "a module of TOSA holds functions and variables, not '%s'", operation->name);
+        } else if (body && body->operations.count > 0) {
+            (void)MLIR_PUSH(lexer, lexer->arena, &module->functions, operation);
+        }
+    }
+}
+
+static const char *function_name(MlirLexer *lexer, const MlirOperation *function)
+{
+    return mlir_read_name(lexer, mlir_require(lexer, function, "sym_name"));
+}
+
+/* The higher, the more likely the function is the model. */
+static int prominence(MlirLexer *lexer, const MlirOperation *function)
+{
+    const MlirPlace visibility = mlir_find(&function->attributes, "sym_visibility");
+    if (strcmp(function_name(lexer, function), "main") == 0)
+        return 2;
+    return !visibility.at || strcmp(mlir_read_name(lexer, visibility), "public") == 0;
+}
+
+static const MlirOperation *choose_function(MlirLexer *lexer, const MlirOperations *functions)
+{
+    const MlirOperation *chosen = NULL, *rival = NULL;
+    int best = -1;
+    for (size_t i = 0; i < functions->count; i++) {
+        const int rank = prominence(lexer, functions->items[i]);
+        if (rank > best) {
+            best = rank;
+            chosen = functions->items[i];
+            rival = NULL;
+        } else if (rank == best && !rival) {
+            rival = functions->items[i];
+        }
+    }
+    if (!chosen)
+        mlir_fail(lexer, (MlirPlace){lexer->start, 1}, STATUS_BAD_INPUT,
+                  "there is no function with a body");
+    else if (rival)
+        mlir_fail(lexer, rival->place, STATUS_BAD_INPUT,
+                  "either @%s or @%s could be the graph; call one function @main",
+                  function_name(lexer, chosen), function_name(lexer, rival));
+    return lexer->failed ? NULL : chosen;
+}
+
+static bool read_text(Bytes content, Graph *graph, Error *error)
+{
+    Arena scratch = {0};
+    const char *start = content.size ? (const char *)content.data : "";
+    MlirLexer lexer = {.source = graph->source,
+                       .start = start,
+                       .end = start + content.size,
+                       .arena = &scratch,
+                       .error = error};
+    MlirRegion file = {0};
+    Module module = {0};
+    mlir_parse_file(&lexer, &file);
+    collect(&lexer, &file, &module);
+    const MlirOperation *function = choose_function(&lexer, &module.functions);
+    if (function)
+        mlir_read_function(&lexer, function, &module.variables, graph);
+    arena_release(&scratch);
+    return !lexer.failed;
+}
+
+Graph *mlir_read(Bytes content, const char *source, Error *error)
+{
+    Graph *graph = graph_create(TOSA_1_0, error);
+    if (!graph)
+        return NULL;
+    graph->reshape_infers = true;
+    graph->source = source ? arena_printf(&graph->arena, error, "%s", source) : NULL;
+    Buffer converted = {0};
+    const bool ok = (graph->source || !source) &&
+                    (as_utf8(&content, &converted, error) ||
+                     FAIL_IN(error, "%s", source ? source : "the model")) &&
+                    read_text(content, graph, error);
+    free(converted.data);
+    if (ok)
+        return graph;
+    graph_destroy(graph);
+    return NULL;
+}
