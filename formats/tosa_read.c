@@ -411,6 +411,10 @@ static Graph *read_document(Reader *reader, const Item *root)
         !check_features(root, reader->error))
         return NULL;
     reader->graph = graph_create(version, reader->error);
+    if (reader->graph)
+        reader->graph->is_1_1_draft =
+            version == TOSA_1_0 &&
+            checked_integer(item_member(item_member(root, "version"), "_minor")) == 1;
     const bool ok = reader->graph && read_graph(reader, root);
     arena_release(&reader->scratch);
     if (ok)

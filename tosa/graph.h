@@ -55,6 +55,7 @@ struct Graph {
     LIST(Block *) blocks; /* the first is the main block */
     bool reshape_infers;  /* RESHAPE may have a size of -1 although the version forbids it, as in
                              MLIR */
+    bool is_1_1_draft;    /* the file's own version, which is read as 1.0 */
     Level level;          /* set by validation */
 };
 

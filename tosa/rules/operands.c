@@ -85,6 +85,34 @@ static void list_type(TypeList *list, const char *name, DType type)
              dtype_name(type));
 }
 
+static bool is_fp8(DType type)
+{
+    return type == DTYPE_FP8E4M3 || type == DTYPE_FP8E5M2;
+}
+
+/* Whether these types are of a kind for which the 1.1 draft gives the operator new signatures. */
+static bool draft_may_allow(const Node *node)
+{
+    if (!node->inputs.count || !node->outputs.count)
+        return false;
+    const DType in = node->inputs.items[0]->tensor.type, out = node->outputs.items[0]->tensor.type;
+    switch (node->op) {
+    case OP_CONV2D:
+    case OP_CONV3D:
+    case OP_TRANSPOSE_CONV2D:
+        return dtype_is_float(in) && dtype_is_float(node->inputs.items[1]->tensor.type) &&
+               (out == DTYPE_FP16 || out == DTYPE_FP32);
+    case OP_DEPTHWISE_CONV2D:
+    case OP_MATMUL:
+    case OP_RESIZE: return is_fp8(in) && dtype_is_float(out);
+    case OP_GATHER:
+    case OP_SCATTER: return in == DTYPE_BOOL && out == DTYPE_BOOL;
+    case OP_CAST:
+        return (in == DTYPE_BOOL && out == DTYPE_FP32) || (in == DTYPE_FP32 && out == DTYPE_BOOL);
+    default: return false;
+    }
+}
+
 static void report_types(Check *check, const Side sides[2])
 {
     TypeList list = {""};
@@ -100,8 +128,12 @@ static void report_types(Check *check, const Side sides[2])
         list_type(&list, "acc_type", check->attributes->acc_type);
     if (op == OP_VARIABLE)
         list_type(&list, "type", check->attributes->variable->type);
-    check_report(check, STATUS_ILLEGAL, "ERROR_IF(unsupported types)",
-                 "TOSA %s has no signature with %s", VERSION_NAMES[check->version], list.text);
+    if (check->graph->is_1_1_draft && draft_may_allow(check->node))
+        check_report(check, STATUS_UNSUPPORTED, "types of the 1.1 draft",
+                     "a signature with %s is not part of TOSA 1.0", list.text);
+    else
+        check_report(check, STATUS_ILLEGAL, "ERROR_IF(unsupported types)",
+                     "TOSA %s has no signature with %s", VERSION_NAMES[check->version], list.text);
 }
 
 /* Such a constant is INT32 when the attribute has a value that `type` cannot hold. */
