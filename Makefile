@@ -10,9 +10,10 @@
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
+OBJCOPY ?= objcopy
 
 # Fusing a multiply with an add would change results, so no CFLAGS may turn it back on.
-override CPPFLAGS += -I. -D_GNU_SOURCE
+override CPPFLAGS += -I. -Iinclude -D_GNU_SOURCE
 override CFLAGS += -std=c11 -ffp-contract=off -fno-fast-math -fno-math-errno -pthread
 override LDLIBS += -ljson-c -lmpfr -lpthreadpool -lm
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
@@ -32,10 +33,11 @@ ifeq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)),)
 LIBRARY_SOURCES := $(filter-out runtime/kernels/x86/%,$(LIBRARY_SOURCES))
 endif
 CLI_SOURCES := $(call sources_in,cli)
+API_SOURCES := $(call sources_in,api)
 BENCH_SOURCES := $(call sources_in,bench)
 TEST_SOURCES := $(wildcard tests/test_*.c)
 TEST_SUPPORT_SOURCES := $(wildcard tests/support/*.c)
-ALL_SOURCES := $(LIBRARY_SOURCES) $(CLI_SOURCES) $(BENCH_SOURCES) $(TEST_SOURCES) \
+ALL_SOURCES := $(LIBRARY_SOURCES) $(API_SOURCES) $(CLI_SOURCES) $(BENCH_SOURCES) $(TEST_SOURCES) \
 	$(TEST_SUPPORT_SOURCES)
 TEST_PROGRAMS := $(patsubst tests/%.c,$(BUILD)/tests/%,$(TEST_SOURCES))
 LIBRARY := $(BUILD)/obj/internal.a
@@ -48,7 +50,7 @@ quote = '$(subst ','\'',$1)'
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(BUILD)/tosacheck $(BUILD)/tosa_reference_model
+all: $(BUILD)/tosacheck $(BUILD)/tosa_reference_model $(BUILD)/libtosacheck.a
 
 $(BUILD)/tosacheck: $(call objects_of,$(CLI_SOURCES)) $(LIBRARY)
 	$(call say,link)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
@@ -60,9 +62,20 @@ $(LIBRARY): $(call objects_of,$(LIBRARY_SOURCES)) $(BUILD)/obj/sources.txt
 	@rm -f $@
 	$(call say,pack)$(AR) rcs $@ $(filter %.o,$^)
 
+# One object, in which only the public names are global, so that no other can clash with a user's.
+$(BUILD)/libtosacheck.a: $(call objects_of,$(API_SOURCES)) $(LIBRARY)
+	@$(CC) -r -nostdlib -o $(BUILD)/obj/tosacheck.o $^
+	@$(OBJCOPY) --wildcard --keep-global-symbol='tc_*' $(BUILD)/obj/tosacheck.o
+	@rm -f $@
+	$(call say,pack)$(AR) rcs $@ $(BUILD)/obj/tosacheck.o
+
+$(BUILD)/examples/%: examples/%.c $(BUILD)/libtosacheck.a
+	@mkdir -p $(@D)
+	$(call say,cc)$(CC) -Iinclude $(CFLAGS) $(WARNINGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
 # Each of these files is rewritten only when its text changes, which remakes what depends on it.
 $(BUILD)/obj/flags.txt: TEXT := $(CC) $(CPPFLAGS) $(CFLAGS) $(WARNINGS) $(LDFLAGS) $(LDLIBS)
-$(BUILD)/obj/sources.txt: TEXT := $(LIBRARY_SOURCES) $(CLI_SOURCES)
+$(BUILD)/obj/sources.txt: TEXT := $(LIBRARY_SOURCES) $(API_SOURCES) $(CLI_SOURCES)
 $(BUILD)/obj/%.txt: FORCE
 	@mkdir -p $(@D)
 	@printf '%s\n' $(call quote,$(TEXT)) | cmp -s - $@ || printf '%s\n' $(call quote,$(TEXT)) >$@
@@ -94,9 +107,11 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(call objects_of,$(TEST_SUPPORT_SOURCE
 	@mkdir -p $(@D)
 	$(call say,link)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS) $$(pkg-config --libs check)
 
+$(BUILD)/tests/test_api: $(BUILD)/libtosacheck.a
 $(call objects_of,$(TEST_SOURCES) $(TEST_SUPPORT_SOURCES)): | deps-test
 
-check: $(BUILD)/tosacheck $(TEST_PROGRAMS)
+check: $(BUILD)/tosacheck $(TEST_PROGRAMS) $(BUILD)/examples/embed
+	@$(BUILD)/examples/embed >/dev/null
 	@TOSACHECK=$(call quote,$(abspath $<)) scripts/run-tests $(TEST_PROGRAMS)
 
 conformance: $(BUILD)/tosacheck

@@ -144,7 +144,7 @@ static bool compute_node(Reference *reference, Frame *frame, const Node *node, E
 {
     if (node->op == OP_VARIABLE) /* set up once, by ref_create */
         return true;
-    if (node->op == OP_CONST || node->op == OP_CONST_SHAPE) {
+    if (op_is_constant(node->op)) {
         const Value *constant = node->outputs.items[0];
         return bind_slot(&frame->slots[constant->index], &constant->tensor, error);
     }
@@ -232,9 +232,10 @@ bool run_block(Reference *reference, const Block *block, const Tensor *inputs, T
 
 bool count_iteration(Reference *reference, Error *error)
 {
-    return ++reference->iterations <= LIMIT_LOOP_ITERATIONS ||
-           FAIL(error, STATUS_LIMIT, "still looping after the limit of %d iterations",
-                LIMIT_LOOP_ITERATIONS);
+    const int64_t chosen = reference->options.max_iterations;
+    const int64_t limit = chosen ? chosen : LIMIT_LOOP_ITERATIONS;
+    return ++reference->iterations <= limit ||
+           FAIL(error, STATUS_LIMIT, "still looping after the limit of %ld iterations", limit);
 }
 
 bool ref_run(Reference *reference, const Tensor *inputs, Tensor *outputs, Error *error)

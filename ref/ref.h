@@ -7,17 +7,21 @@
 /* One graph, and the state that it keeps from one invocation to the next. */
 typedef struct Reference Reference;
 
-/* Computes a CUSTOM node into its allocated outputs. STATUS_UNSUPPORTED if it does not know it. */
+/* Computes a CUSTOM node into its allocated outputs. */
 typedef bool CustomHandler(void *context, const Node *node, const Tensor *const *inputs,
                            Tensor *const *outputs, Error *error);
+
+/* What a handler returns for an operator that it does not know. */
+bool ref_refuse_custom(const Node *node, Error *error);
 
 /* Sees each tensor when an operator has produced it. False ends the run with the error. */
 typedef bool Observer(void *context, const Block *block, const Value *value, const Tensor *tensor,
                       Error *error);
 
 typedef struct {
-    Threads *threads; /* or NULL; results do not depend on it */
-    bool precise;     /* holds and computes every float as FP64 */
+    Threads *threads;       /* or NULL; results do not depend on it */
+    bool precise;           /* holds and computes every float as FP64 */
+    int64_t max_iterations; /* of all loops in one invocation; 0 for LIMIT_LOOP_ITERATIONS */
     CustomHandler *custom;
     void *custom_context;
     Observer *observer;

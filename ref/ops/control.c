@@ -2,12 +2,17 @@
 #include "ref/elements.h"
 #include "ref/ops/ops.h"
 
+bool ref_refuse_custom(const Node *node, Error *error)
+{
+    return FAIL(error, STATUS_UNSUPPORTED,
+                "no function is registered for operator '%s' of domain '%s'",
+                node->attributes.operator_name, node->attributes.domain_name);
+}
+
 bool ref_custom(const Operation *op)
 {
     if (!op->options->custom)
-        return FAIL(op->error, STATUS_UNSUPPORTED,
-                    "no function is registered for operator '%s' of domain '%s'",
-                    op->attributes->operator_name, op->attributes->domain_name);
+        return ref_refuse_custom(op->node, op->error);
     return op->options->custom(op->options->custom_context, op->node, op->in, op->out, op->error);
 }
 
