@@ -97,6 +97,15 @@ bool read_level(Argument argument, Error *error)
     return FAIL(error, STATUS_BAD_INPUT, "expected none or 8k");
 }
 
+bool read_version(Argument argument, Error *error)
+{
+    Version version;
+    if (!version_named(argument.text, &version, error))
+        return false;
+    *(VersionChoice *)argument.field = (VersionChoice){true, version};
+    return true;
+}
+
 /* The text before `equals`, which points into the argument or is NULL. */
 static const char *name_before(Argument argument, const char *equals, const char *form,
                                Error *error)
@@ -138,4 +147,14 @@ bool read_input_shape(Argument argument, Error *error)
         return FAIL(error, STATUS_BAD_INPUT, "expected %s", FORM);
     InputShapeList *list = argument.field;
     return LIST_PUSH(argument.arena, list, input, error);
+}
+
+CaseOptions case_options_of(const Arguments *arguments)
+{
+    return (CaseOptions){.level = arguments->level,
+                         .seed = arguments->seed,
+                         .input_files = arguments->input_files.items,
+                         .input_file_count = arguments->input_files.count,
+                         .input_shapes = arguments->input_shapes.items,
+                         .input_shape_count = arguments->input_shapes.count};
 }

@@ -1,6 +1,7 @@
 /* What a command line can say, and the readers of each kind of value. */
 #pragma once
 
+#include "harness/convert.h"
 #include "harness/stream.h"
 
 typedef LIST(const char *) TextList;
@@ -20,6 +21,9 @@ typedef struct {
     bool precise, dump;
     InputFileList input_files;
     InputShapeList input_shapes;
+
+    const char *output_file;
+    VersionChoice version;
 
     TextList backends;
     bool exact;
@@ -47,5 +51,9 @@ ValueReader read_seed;        /* uint64_t */
 ValueReader read_seconds;     /* double */
 ValueReader read_shard;       /* Shard */
 ValueReader read_level;       /* Level */
+ValueReader read_version;     /* VersionChoice */
 ValueReader read_input_file;  /* InputFileList */
 ValueReader read_input_shape; /* InputShapeList */
+
+/* What the options say about loading a case. */
+CaseOptions case_options_of(const Arguments *arguments);

@@ -27,7 +27,7 @@ typedef struct {
     ExitStatus (*execute)(Arena *arena, const Arguments *arguments, Error *error);
 } Command;
 
-extern const Command RUN_COMMAND, TEST_COMMAND, BACKENDS_COMMAND;
+extern const Command RUN_COMMAND, TEST_COMMAND, CONVERT_COMMAND, INSPECT_COMMAND, BACKENDS_COMMAND;
 
 /* `words` follow the command's name, and end with NULL. */
 bool command_parse(const Command *command, char *const *words, Arena *arena, Arguments *arguments,
@@ -36,3 +36,15 @@ bool command_parse(const Command *command, char *const *words, Arena *arena, Arg
 void command_print_help(const Command *command);
 
 bool asks_for_help(const char *word);
+
+/* Options that several commands have. */
+#define LEVEL_OPTION                                                                      \
+    {                                                                                     \
+        "--level", "none|8k", "the level whose limits apply (default: none)", read_level, \
+            INTO(level)                                                                   \
+    }
+#define INPUT_SHAPE_OPTION                                                          \
+    {                                                                               \
+        "--input-shape", "NAME=1x8x8x3", "an input's open shape", read_input_shape, \
+            INTO(input_shapes), .repeats = true                                     \
+    }

@@ -191,6 +191,8 @@ static bool merge_shape(const Loader *loader, Value *input, const Shape *given)
 static bool resolve_shape(const Loader *loader, Value *input, const NamedTensor *source)
 {
     Error *error = loader->error;
+    if (!source->name && loader->options->graph_only)
+        return true;
     if (!source->name && loader->test->is_bare)
         return FAIL(error, STATUS_BAD_INPUT,
                     "%s: input '%s' has the open shape %s; give --input-shape or --input for it",
@@ -466,6 +468,10 @@ static bool load(Loader *loader)
 
     /* The names and files that come with an invalid graph may be arbitrary, so it goes first. */
     const bool resolved = resolve_shapes(loader);
+    if (loader->options->graph_only) {
+        graph_validate(test->graph, loader->options->level, &test->validity);
+        return resolved || record_invalidity(test, &test->validity);
+    }
     Error finding;
     if (!graph_validate(test->graph, loader->options->level, &finding)) {
         if (resolved)

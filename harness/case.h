@@ -46,6 +46,8 @@ typedef struct {
     const InputShape *input_shapes;
     size_t input_shape_count;
     bool read_goldens;
+    /* No invocations. `validity` may then be any finding of validation, open shapes included. */
+    bool graph_only;
 } CaseOptions;
 
 /* Reads a descriptor, a folder with a desc.json, or a bare model, and validates the graph.

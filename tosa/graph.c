@@ -1,6 +1,7 @@
 #include "tosa/graph.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 Graph *graph_create(Version version, Error *error)
@@ -107,6 +108,53 @@ const char *block_unused_name(Block *block, const char *stem, Error *error)
     for (size_t number = block->values.count; name && block_find_value(block, name); number++)
         name = arena_printf(&block->graph->arena, error, "%s_%zu", stem, number);
     return name;
+}
+
+static void mark(bool *mentioned, const ValueList *values)
+{
+    for (size_t i = 0; i < values->count; i++)
+        mentioned[values->items[i]->index] = true;
+}
+
+static void drop_unused_constants(Block *block, bool *mentioned)
+{
+    mark(mentioned, &block->inputs);
+    mark(mentioned, &block->outputs);
+    for (size_t i = 0; i < block->nodes.count; i++)
+        mark(mentioned, &block->nodes.items[i]->inputs);
+    size_t kept = 0;
+    for (size_t i = 0; i < block->nodes.count; i++) {
+        Node *node = block->nodes.items[i];
+        if (op_is_constant(node->op) && node->outputs.count == 1 &&
+            !mentioned[node->outputs.items[0]->index])
+            continue;
+        mark(mentioned, &node->outputs);
+        block->nodes.items[kept++] = node;
+    }
+    block->nodes.count = kept;
+}
+
+bool block_prune(Block *block, Error *error)
+{
+    const size_t count = block->values.count;
+    bool *mentioned = memory_zeroed(count, sizeof *mentioned, error);
+    if (!mentioned)
+        return false;
+    drop_unused_constants(block, mentioned);
+    block->values.count = 0;
+    bool ok = true;
+    for (size_t i = 0; i < count; i++) {
+        Value *value = block->values.items[i];
+        if (mentioned[i]) {
+            value->index = block->values.count;
+            block->values.items[block->values.count++] = value;
+        } else {
+            ok = ok &&
+                 names_put(&block->value_names, &block->graph->arena, value->name, NULL, error);
+        }
+    }
+    free(mentioned);
+    return ok;
 }
 
 void node_locate(const Graph *graph, const Node *node, Error *error)

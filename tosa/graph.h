@@ -85,5 +85,8 @@ Value *block_find_value(const Block *block, const char *name);
 /* `stem` if no value of the block has that name, otherwise `stem` with a number. */
 const char *block_unused_name(Block *block, const char *stem, Error *error);
 
+/* Removes the constants that nothing uses, and the values that nothing mentions. */
+bool block_prune(Block *block, Error *error);
+
 /* Puts "file:line: OPERATOR 'output'" in front of the error's message. */
 void node_locate(const Graph *graph, const Node *node, Error *error);

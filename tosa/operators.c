@@ -251,6 +251,11 @@ bool op_has_attribute(Op op, Attribute attribute)
     return false;
 }
 
+bool op_broadcasts(Op op)
+{
+    return OPERATORS[op].rule == check_broadcast || OPERATORS[op].rule == check_mul;
+}
+
 const Operand *operand_at(const Operand *operands, size_t index)
 {
     for (; operands->name; operands++, index--)

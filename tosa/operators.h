@@ -143,11 +143,19 @@ static inline const char *op_name(Op op)
     return OPERATORS[op].name;
 }
 
+static inline bool op_is_constant(Op op)
+{
+    return op == OP_CONST || op == OP_CONST_SHAPE;
+}
+
 /* OP_UNKNOWN if there is none of that name. */
 Op op_named(const char *name);
 
 bool op_exists_in(Op op, Version version);
 bool op_has_attribute(Op op, Attribute attribute);
+
+/* Whether its inputs, other than parameters, are broadcast to the output's shape. */
+bool op_broadcasts(Op op);
 
 /* The description of operand `index`, or NULL if there cannot be that many. */
 const Operand *operand_at(const Operand *operands, size_t index);

@@ -1,6 +1,26 @@
 #include "tosa/target.h"
 
+#include <string.h>
+
 const char *const VERSION_NAMES[VERSION_COUNT] = {"0.60", "0.70", "0.80", "1.0"};
+
+bool version_named(const char *name, Version *version, Error *error)
+{
+    static const char *const SHORT_NAMES[VERSION_COUNT] = {"0.6", "0.7", "0.8", "1"};
+    const char *number = name + (name[0] == 'v');
+    for (*version = 0; *version < VERSION_COUNT; (*version)++) {
+        const size_t length = strlen(VERSION_NAMES[*version]);
+        if (strcmp(number, SHORT_NAMES[*version]) == 0)
+            return true;
+        if (strncmp(number, VERSION_NAMES[*version], length) != 0)
+            continue;
+        const char *patch = number + length;
+        if (!patch[0] ||
+            (patch[0] == '.' && patch[1] && !patch[1 + strspn(patch + 1, "0123456789")]))
+            return true;
+    }
+    return FAIL(error, STATUS_BAD_INPUT, "expected 0.60, 0.70, 0.80 or 1.0");
+}
 
 const char *const FEATURE_NAMES[FEATURE_COUNT] = {
     "PRO-INT",     "PRO-FP",          "EXT-INT16",        "EXT-INT4",     "EXT-BF16",

@@ -1,13 +1,17 @@
 /* What a graph asks of an implementation: a version, profiles, extensions and a level. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
+
+#include "base/error.h"
 
 typedef enum { TOSA_0_60, TOSA_0_70, TOSA_0_80, TOSA_1_0, VERSION_COUNT } Version;
 
 /* "0.60" ... "1.0" */
 extern const char *const VERSION_NAMES[VERSION_COUNT];
+
+/* Also takes "0.8", "v1.0" and "1.0.2". */
+bool version_named(const char *name, Version *version, Error *error);
 
 /* Profiles and extensions, as TOSA 1.0 divides them; older graphs are described in its terms. */
 typedef uint32_t Features;

@@ -1,0 +1,27 @@
+#include "harness/inspect.h"
+#include "cli/command.h"
+
+static const Option OPTIONS[] = {LEVEL_OPTION, INPUT_SHAPE_OPTION};
+
+static ExitStatus execute(Arena *arena, const Arguments *arguments, Error *error)
+{
+    (void)arena;
+    return inspect_model(arguments->operands.items[0], case_options_of(arguments), stdout, error);
+}
+
+const Command INSPECT_COMMAND = {
+    .name = "inspect",
+    .summary = "Describe a graph, and list every rule that it breaks",
+    .operands = "MODEL",
+    .min_operands = 1,
+    .max_operands = 1,
+    .options = OPTIONS,
+    .option_count = COUNT_OF(OPTIONS),
+    .details =
+        "Shows the version, inputs, outputs and operators, and the profiles, extensions and\n"
+        "level needed. Nothing is run, so rules that depend on data are not checked.\n"
+        "Exit status: 0 valid, 1 unpredictable, 2 illegal graph, 3 any other error.\n\n"
+        "Example:\n"
+        "  tosacheck inspect model.tosa --level 8k\n",
+    .execute = execute,
+};
