@@ -1,0 +1,268 @@
+#include <malloc.h>
+
+#include "ref/ref.h"
+#include "tests/support/testing.h"
+#include "tests/support/worked_examples.h"
+#include "tosa/builder.h"
+#include "tosa/validate.h"
+
+static Error error;
+static Graph *graph;
+static Builder builder;
+
+START_TEST(gives_each_worked_result)
+{
+    const Example *example = &WORKED_EXAMPLES[_i];
+    const ExampleGraph built = example_build(example);
+    ASSERT_OK(graph_validate(built.graph, LEVEL_NONE, &error), &error);
+    if (example->status == STATUS_OK)
+        ASSERT_OK(run_and_compare(built.graph, built.inputs, built.expected, &error), &error);
+    else
+        ASSERT_FAILS(run_and_compare(built.graph, built.inputs, built.expected, &error), &error,
+                     example->status, example->message);
+    graph_destroy(built.graph);
+}
+END_TEST
+
+START_TEST(has_a_worked_example_of_each_operator_that_computes)
+{
+    bool seen[OP_COUNT] = {false};
+    for (size_t i = 0; i < WORKED_EXAMPLE_COUNT; i++)
+        seen[WORKED_EXAMPLES[i].op] |= WORKED_EXAMPLES[i].status == STATUS_OK;
+    for (Op op = OP_ARGMAX; op < OP_CONST; op++)
+        ck_assert_msg(seen[op], "no example of %s", op_name(op));
+}
+END_TEST
+
+START_TEST(interpolates_a_table)
+{
+    ExampleGraph built = example_build(
+        &(Example){OP_TABLE, "INT16[3] -1 32767 0; ?INT16[513]", "INT32[3] 12700 -127 12800"});
+    int16_t *table = built.inputs[1].data;
+    table[256] = 100;
+    table[512] = -1;
+    ASSERT_OK(graph_validate(built.graph, LEVEL_NONE, &error), &error);
+    ASSERT_OK(run_and_compare(built.graph, built.inputs, built.expected, &error), &error);
+    table[257] = INT16_MIN;
+    ASSERT_FAILS(run_and_compare(built.graph, built.inputs, built.expected, &error), &error,
+                 STATUS_UNPREDICTABLE, "entries 256 and 257 are 100 and -32768");
+    graph_destroy(built.graph);
+}
+END_TEST
+
+static void start_graph(void)
+{
+    graph = graph_create(TOSA_1_0, &error);
+    builder = (Builder){graph_main(graph), &error};
+}
+
+static Reference *prepare(RefOptions options)
+{
+    ASSERT_OK(!builder.failed && graph_validate(graph, LEVEL_NONE, &error), &error);
+    Reference *reference = ref_create(graph, &options, &error);
+    ASSERT_OK(reference, &error);
+    return reference;
+}
+
+static void finish(Reference *reference)
+{
+    ref_destroy(reference);
+    graph_destroy(graph);
+}
+
+static Value *binary(Op op, Value *a, Value *b)
+{
+    return build_op(&builder, op, OPERANDS(a, b), op == OP_GREATER ? DTYPE_BOOL : a->tensor.type,
+                    NULL);
+}
+
+/* Starts a block with inputs n, a and b of open shape. */
+static Value **start_loop_block(void)
+{
+    builder.block = graph_add_block(graph, "loop", &error);
+    for (int i = 0; i < 3; i++)
+        build_input(&builder, "v", DTYPE_INT32, &(Shape){RANK_OPEN});
+    return builder.block->inputs.items;
+}
+
+/* while (n > 0) (n, a, b) = (n - step, b, a + b) */
+static void build_fibonacci(int step)
+{
+    start_graph();
+    Attributes loop = {0};
+    Value **v = start_loop_block();
+    build_output(&builder,
+                 binary(OP_GREATER, v[0], build_scalar(&builder, "zero", DTYPE_INT32, 0)));
+    loop.cond_graph = builder.block;
+
+    v = start_loop_block();
+    build_output(&builder, binary(OP_SUB, v[0], build_scalar(&builder, "step", DTYPE_INT32, step)));
+    build_output(&builder, v[2]);
+    build_output(&builder, binary(OP_ADD, v[1], v[2]));
+    loop.body_graph = builder.block;
+
+    builder.block = graph_main(graph);
+    Value *results[3];
+    for (int i = 0; i < 3; i++)
+        results[i] = build_value(&builder, "result", DTYPE_INT32, &(Shape){RANK_OPEN});
+    Value *n = build_input(&builder, "n", DTYPE_INT32, &SHAPE(1));
+    Value *a = build_scalar(&builder, "a", DTYPE_INT32, 0),
+          *b = build_scalar(&builder, "b", DTYPE_INT32, step);
+    build_node(&builder, OP_WHILE_LOOP, OPERANDS(n, a, b), (Operands){results, 3}, &loop);
+    build_output(&builder, results[1]);
+}
+
+START_TEST(loops)
+{
+    static const int32_t FIBONACCI[] = {0, 1, 1, 2, 3, 5, 8};
+    build_fibonacci(1);
+    Reference *reference = prepare((RefOptions){0});
+    int32_t n, result;
+    Tensor input = {DTYPE_INT32, SHAPE(1), &n}, output = {DTYPE_INT32, SHAPE(1), &result};
+    for (n = 0; n < (int32_t)COUNT_OF(FIBONACCI); n++) {
+        ASSERT_OK(ref_run(reference, &input, &output, &error), &error);
+        ck_assert_int_eq(result, FIBONACCI[n]);
+    }
+    n = 50;
+    ASSERT_FAILS(ref_run(reference, &input, &output, &error), &error, STATUS_UNPREDICTABLE,
+                 "1134903170 + 1836311903");
+    ck_assert(strncmp(error.message, "ADD", 3) == 0);
+    finish(reference);
+}
+END_TEST
+
+START_TEST(ends_an_endless_loop)
+{
+    build_fibonacci(0);
+    Reference *reference = prepare((RefOptions){.max_iterations = 1000});
+    int32_t n = 1, result;
+    ASSERT_FAILS(ref_run(reference, &(Tensor){DTYPE_INT32, SHAPE(1), &n},
+                         &(Tensor){DTYPE_INT32, SHAPE(1), &result}, &error),
+                 &error, STATUS_LIMIT, "1000 iterations");
+    finish(reference);
+}
+END_TEST
+
+/* total += x, with the write in a branch that runs only where x > 0 */
+static void build_accumulator(const Tensor *variable)
+{
+    start_graph();
+    const Attributes total = {.name = "total"};
+    Attributes branches = {0};
+    branches.else_graph = builder.block = graph_add_block(graph, "else", &error);
+    build_input(&builder, "x", DTYPE_FP32, &SHAPE(1));
+    branches.then_graph = builder.block = graph_add_block(graph, "then", &error);
+    Value *sum = binary(OP_ADD, build_input(&builder, "x", DTYPE_FP32, &SHAPE(1)),
+                        build_op(&builder, OP_VARIABLE_READ, (Operands){0}, DTYPE_FP32, &total));
+    build_node(&builder, OP_VARIABLE_WRITE, OPERANDS(sum), (Operands){0}, &total);
+
+    builder.block = graph_main(graph);
+    build_node(&builder, OP_VARIABLE, (Operands){0}, (Operands){0},
+               &(Attributes){.name = "total", .variable = variable});
+    Value *x = build_input(&builder, "x", DTYPE_FP32, &SHAPE(1));
+    build_node(&builder, OP_COND_IF,
+               OPERANDS(binary(OP_GREATER, x, build_scalar(&builder, "zero", DTYPE_FP32, 0)), x),
+               (Operands){0}, &branches);
+    build_output(&builder, build_op(&builder, OP_VARIABLE_READ, (Operands){0}, DTYPE_FP32, &total));
+}
+
+START_TEST(keeps_variables_between_invocations)
+{
+    float initial = 10, x, total;
+    Tensor variable = {DTYPE_FP32, SHAPE(1), &initial};
+    Tensor input = {DTYPE_FP32, SHAPE(1), &x}, output = {DTYPE_FP32, SHAPE(1), &total};
+    build_accumulator(&variable);
+    Reference *reference = prepare((RefOptions){0});
+    static const float STEPS[][2] = {{1, 11}, {-5, 11}, {2, 13}};
+    for (size_t i = 0; i < COUNT_OF(STEPS); i++) {
+        x = STEPS[i][0];
+        ASSERT_OK(ref_run(reference, &input, &output, &error), &error);
+        ck_assert(total == STEPS[i][1]);
+    }
+    ck_assert(initial == 10);
+    finish(reference);
+
+    variable.data = NULL;
+    build_accumulator(&variable);
+    reference = prepare((RefOptions){0});
+    ASSERT_FAILS(ref_run(reference, &input, &output, &error), &error, STATUS_UNPREDICTABLE,
+                 "is_written");
+    finish(reference);
+}
+END_TEST
+
+START_TEST(computes_in_fp64_when_asked)
+{
+    start_graph();
+    Value *x = build_input(&builder, "x", DTYPE_FP16, &SHAPE(1));
+    Value *sum = binary(OP_ADD, x, build_scalar(&builder, "tiny", DTYPE_FP16, 0x1p-24));
+    build_output(&builder, build_op(&builder, OP_CAST, OPERANDS(sum), DTYPE_FP8E5M2, NULL));
+    build_output(&builder, build_op(&builder, OP_EXP, OPERANDS(x), DTYPE_FP16, NULL));
+    Reference *reference = prepare((RefOptions){.precise = true});
+    uint16_t one = 0x3c00;
+    double results[2];
+    Tensor outputs[] = {{DTYPE_FP64, SHAPE(1), &results[0]}, {DTYPE_FP64, SHAPE(1), &results[1]}};
+    ASSERT_OK(ref_run(reference, &(Tensor){DTYPE_FP16, SHAPE(1), &one}, outputs, &error), &error);
+    ck_assert(results[0] == 1 + 0x1p-24);
+    ck_assert(results[1] == 2.718281828459045235);
+    finish(reference);
+}
+END_TEST
+
+START_TEST(reports_the_first_fault_on_any_number_of_threads)
+{
+    const ExampleGraph built = example_build(
+        &(Example){OP_INTDIV, "INT32[1,1] 1; INT32[1000,1000] 1", "INT32[1000,1000]"});
+    for (Dim i = 123456; i < 1000000; i += 777)
+        tensor_set_int((Tensor *)&built.inputs[1], i, 0);
+    graph = built.graph;
+    Threads *threads = threads_create(1 + _i, &error);
+    Reference *reference = prepare((RefOptions){.threads = threads});
+    ASSERT_FAILS(ref_run(reference, built.inputs, (Tensor *)built.expected, &error), &error,
+                 STATUS_UNPREDICTABLE, "at output [123, 456]");
+    finish(reference);
+    threads_destroy(threads);
+}
+END_TEST
+
+static bool note_heap_size(void *context, const Block *block, const Value *value,
+                           const Tensor *tensor, Error *unused)
+{
+    size_t *peak = context;
+    const struct mallinfo2 heap = mallinfo2();
+    if (heap.uordblks + heap.hblkhd > *peak)
+        *peak = heap.uordblks + heap.hblkhd;
+    return true;
+}
+
+START_TEST(frees_each_tensor_after_its_last_use)
+{
+    enum { BYTES = 1 << 20 };
+    start_graph();
+    Value *constant = build_constant(&builder, "c", DTYPE_INT8, &SHAPE(BYTES)), *value = constant;
+    for (int i = 0; i < 50; i++)
+        value = binary(OP_BITWISE_XOR, value, constant);
+    build_output(&builder, value);
+    Tensor output = tensor_parse(&graph->arena, "INT8[1048576]");
+    size_t before = 0, peak = 0;
+    Reference *reference =
+        prepare((RefOptions){.observer = note_heap_size, .observer_context = &peak});
+    note_heap_size(&before, NULL, NULL, NULL, NULL);
+    ASSERT_OK(ref_run(reference, NULL, &output, &error), &error);
+    ck_assert_uint_lt(peak, before + (size_t)3 * BYTES);
+    finish(reference);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, gives_each_worked_result, 0, WORKED_EXAMPLE_COUNT);
+    tcase_add_test(tests, has_a_worked_example_of_each_operator_that_computes);
+    tcase_add_test(tests, interpolates_a_table);
+    tcase_add_test(tests, loops);
+    tcase_add_test(tests, ends_an_endless_loop);
+    tcase_add_test(tests, keeps_variables_between_invocations);
+    tcase_add_test(tests, computes_in_fp64_when_asked);
+    tcase_add_loop_test(tests, reports_the_first_fault_on_any_number_of_threads, 0, 4);
+    tcase_add_test(tests, frees_each_tensor_after_its_last_use);
+}
