@@ -6,6 +6,7 @@
 
 #include "formats/model.h"
 #include "formats/npy.h"
+#include "harness/arm_bounds.h"
 #include "harness/arm_job.h"
 #include "harness/escape.h"
 #include "harness/run.h"
@@ -18,6 +19,7 @@ typedef struct {
     Case test;
     Buffers buffers;
     Reference *reference;
+    const Tensor *bounds; /* of each output */
     Error *error;
 } Session;
 
@@ -132,6 +134,12 @@ static const Tensor *find_output(const Session *session, const char *name)
     return NULL;
 }
 
+static const Tensor *find_bounds(const Session *session, const char *name)
+{
+    const Tensor *output = find_output(session, name);
+    return output ? &session->bounds[output - session->buffers.outputs[0]] : NULL;
+}
+
 static bool check_files(const Session *session, const NamedFiles *files, TensorFinder *find)
 {
     for (size_t i = 0; i < files->count; i++)
@@ -150,6 +158,25 @@ static bool write_files(const Session *session, const NamedFiles *files, TensorF
     return true;
 }
 
+static bool plan_bounds(Session *session, NamedFiles *files)
+{
+    Arena *arena = &session->test.arena;
+    Error *error = session->error;
+    if (!session->options->precise_mode || !session->job.needs_bounds)
+        return true;
+    for (size_t i = 0; i < session->job.outputs.count; i++) {
+        InputFile named = session->job.outputs.items[i];
+        const char *name = basename(named.file);
+        named.file =
+            arena_printf(arena, error, "%.*sbounds_%s", (int)(name - named.file), named.file, name);
+        if (!named.file || !LIST_PUSH(arena, files, named, error))
+            return false;
+    }
+    session->bounds = arm_bounds(arena, session->test.graph, session->buffers.inputs[0],
+                                 session->buffers.outputs[0], error);
+    return session->bounds && check_files(session, files, find_bounds);
+}
+
 static bool write_results(Session *session)
 {
     const ArmJob *job = &session->job;
@@ -159,17 +186,13 @@ static bool write_results(Session *session)
         return true;
     if (job->outputs.count == 0 && graph_main(test->graph)->outputs.count > 0)
         return FAIL(error, STATUS_BAD_INPUT, "no output is named; give --ofm_name and --ofm_file");
-    if ((job->descriptor && !LIST_PUSH(&test->arena, &test->files, job->descriptor, error)) ||
-        !check_files(session, &job->outputs, find_output) ||
-        !check_files(session, &job->variables_out, find_state) ||
-        !write_files(session, &job->outputs, find_output) ||
-        !write_files(session, &job->variables_out, find_state))
-        return false;
-    return !(session->options->precise_mode && job->needs_bounds) ||
-           FAIL(error, STATUS_UNSUPPORTED,
-                "%s: the FP64 results are written, but not the bounds_ files that the descriptor "
-                "requires for tosa_verify; only Arm's model makes those",
-                job->descriptor);
+    NamedFiles bounds = {0};
+    return (!job->descriptor || LIST_PUSH(&test->arena, &test->files, job->descriptor, error)) &&
+           check_files(session, &job->outputs, find_output) &&
+           check_files(session, &job->variables_out, find_state) && plan_bounds(session, &bounds) &&
+           write_files(session, &job->outputs, find_output) &&
+           write_files(session, &job->variables_out, find_state) &&
+           write_files(session, &bounds, find_bounds);
 }
 
 /* As text, a line for each row. */

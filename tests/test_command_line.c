@@ -1,6 +1,7 @@
 /* The program, as a user runs it. Its path is in $TOSACHECK. */
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -127,6 +128,17 @@ static const struct {
     {"run model.json --ouptut-dir x", 3, "did you mean '--output-dir'?"},
     {"run model.json --output-dir --seed 1", 3, "--output-dir needs a value"},
     {"run model.json --output-dir model.json/x", 3, "model.json"},
+    {"run model.json --precise --backend portable", 3, "--precise needs the backend ref"},
+    {"run model.json --dump --backend portable", 3, "--dump needs the backend ref"},
+    {"--tosa_file model.json --precise_mod 1", 1, "did you mean '--precise_mode'?"},
+    {"--tosa_file model.json --tosa_level 8k", 1, "expected NONE or EIGHTK"},
+    {"--tosa_file model.json --eval=true", 1, "expected 0 or 1"},
+    {"--tosa_file model.json --fp_format %n", 1, "expected WIDTH.PRECISION"},
+    {"--tosa_file model.json -p", 1, "--precise_mode needs a value"},
+    {"--tosa_file model.json --custom_op_lib_path x.so", 3, "--custom_op_lib_path"},
+    {"--tosa_file model.json --ofm_name y --ofm_file y.npy", 3, "1 inputs, and ifm_name has 0"},
+    {"--tosa_file model.json --ifm_name x,z --ifm_file x.npy", 3, "ifm_name has 2 entries"},
+    {"--test_desc absent.json", 3, "absent.json"},
     {"run model.json --threads 2x", 3, "--threads '2x': expected a whole number"},
     {"run model.json --threads 0", 3, "from 1 to"},
     {"run model.json --seed -1", 3, "expected a whole number"},
@@ -249,6 +261,124 @@ START_TEST(a_full_stdout_is_an_error)
 }
 END_TEST
 
+/* In "arm/": y = |v + x|, and the variable v, which starts as zeros, becomes the sum. */
+static void write_stateful_case(const char *descriptor_fields)
+{
+    scratch_file(
+        "arm/g.json",
+        "{version: {_major: 1, _minor: 0}, regions: [{name: 'main', blocks: [{name: 'main',"
+        "inputs: ['x'], outputs: ['y'], operators: ["
+        "  {op: 'IDENTITY', inputs: ['v'], outputs: ['../a']},"
+        "  {op: 'ADD', inputs: ['../a', 'x'], outputs: ['..:a']},"
+        "  {op: 'IDENTITY', inputs: ['..:a'], outputs: ['v']},"
+        "  {op: 'ABS', inputs: ['..:a'], outputs: ['y']}], tensors: ["
+        "{name: 'x', type: 'FP16', shape: [2, 3]}, {name: 'y', type: 'FP16', shape: [2, 3]},"
+        "{name: '../a', type: 'FP16', shape: [2, 3]}, {name: '..:a', type: 'FP16', shape: [2, 3]},"
+        "{name: 'v', type: 'FP16', shape: [2, 3], variable: true, variable_name: 'state',"
+        " data: [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]}]}]}]}");
+    char text[512];
+    snprintf(text, sizeof text,
+             "{tosa_file: 'g.json', ifm_name: ['x'], ifm_file: ['x.npy'], ofm_name: ['y'], %s}",
+             descriptor_fields);
+    scratch_file("arm/desc.json", text);
+    store("arm/x.npy", DTYPE_FP16, INPUT);
+}
+
+#define PLAIN_OUTPUT "ofm_file: ['y.npy']"
+static const double ZEROS[6], MAGNITUDES[] = {9, 1, 0, 1, 9, 0};
+
+START_TEST(run_dumps_under_safe_and_distinct_names)
+{
+    write_stateful_case(PLAIN_OUTPUT);
+    ck_assert_msg(tosacheck("run arm --dump --precise --output-dir dump") == 0, "%s", err);
+    ASSERT_CONTAINS(out, "wrote dump/y.npy: FP64");
+    assert_holds("dump/intermediates/_._a.npy", DTYPE_FP64, ZEROS);
+    assert_holds("dump/intermediates/_._a-3.npy", DTYPE_FP64, INPUT);
+    assert_holds("dump/intermediates/y.npy", DTYPE_FP64, MAGNITUDES);
+}
+END_TEST
+
+START_TEST(called_as_arms_model_it_writes_beside_the_descriptor)
+{
+    write_stateful_case("ofm_file: ['beside.npy']");
+    ck_assert(symlink(program, "tosa_reference_model") == 0 && chdir("arm") == 0);
+    program = "../tosa_reference_model";
+    ck_assert_msg(tosacheck("") == 0, "%s", err);
+    assert_holds("beside.npy", DTYPE_FP16, MAGNITUDES);
+}
+END_TEST
+
+START_TEST(arms_flags_can_stop_short_of_writing)
+{
+    write_stateful_case("ofm_file: ['never.npy'], meta: {data_gen: {}}");
+    ck_assert_int_eq(tosacheck("--test_desc arm/desc.json --validate_only=1 --ifm_file no.npy"), 0);
+    ck_assert_int_eq(tosacheck("--test_desc arm/desc.json --eval 0 --ifm_file no.npy"), 3);
+    ASSERT_CONTAINS(err, "tosa_verif_run_tests");
+    ck_assert_int_eq(tosacheck("--test_desc arm/desc.json --eval 0"), 0);
+    ck_assert_int_eq(tosacheck("--test_desc arm/desc.json --output_tensors 0 -p1 -o log "
+                               "--dump_intermediates 1 --fp_format 4.1"),
+                     0);
+    ASSERT_CONTAINS(file_text("log"), "Name: y DType=FP64 Shape=[2, 3]\n[  9.0  1.0  0.0 ]\n");
+    ck_assert(access("arm/never.npy", F_OK) != 0);
+}
+END_TEST
+
+START_TEST(arms_variable_files_carry_state_between_runs)
+{
+    write_stateful_case(PLAIN_OUTPUT ", variable_name: ['v'], variable_file: ['v.npy']");
+    ck_assert_msg(tosacheck("--test_desc=arm/desc.json") == 0, "%s", err);
+    assert_holds("arm/v.npy", DTYPE_FP16, INPUT);
+    ck_assert_int_eq(tosacheck("--test_desc=arm/desc.json --variable_name state "
+                               "--initialize_variable_tensor_from_numpy 1"),
+                     0);
+    assert_holds("arm/y.npy", DTYPE_FP16, (double[]){18, 2, 0, 2, 18, 0});
+}
+END_TEST
+
+START_TEST(only_arms_flags_may_name_an_output_outside_the_folder)
+{
+    write_stateful_case("ofm_file: ['../outside.npy']");
+    ck_assert_int_eq(tosacheck("--test_desc arm/desc.json"), 3);
+    ck_assert(access("outside.npy", F_OK) != 0);
+    ck_assert_int_eq(tosacheck("--test_desc arm/desc.json --ofm_file x.npy"), 3);
+    ck_assert_int_eq(tosacheck("--test_desc arm/desc.json --ofm_file ../outside.npy"), 0);
+    assert_holds("outside.npy", DTYPE_FP16, MAGNITUDES);
+}
+END_TEST
+
+START_TEST(arms_precise_mode_writes_the_bounds_that_are_required)
+{
+    write_stateful_case("ofm_file: ['e.npy'], test_requirements: {bounds_file_required: true}");
+    ck_assert_int_eq(tosacheck("--test_desc arm/desc.json -p 1"), 3);
+    ASSERT_CONTAINS(err, "several operators");
+    scratch_file(
+        "arm/g.json",
+        "{version: {_major: 1, _minor: 0}, regions: [{name: 'main', blocks: [{name: 'main',"
+        "inputs: ['x'], outputs: ['y'], operators: [{op: 'COS', inputs: ['x'], outputs: ['y']}],"
+        "tensors: [{name: 'x', type: 'FP16', shape: [2, 3]},"
+        "{name: 'y', type: 'FP16', shape: [2, 3]}]}]}]}");
+    ck_assert_msg(tosacheck("--test_desc arm/desc.json -p 1") == 0, "%s", err);
+    assert_holds("arm/bounds_e.npy", DTYPE_FP64, (double[]){10, 2, 1, 2, 10, 1}); /* 1 + |x| */
+}
+END_TEST
+
+START_TEST(arms_default_level_follows_the_version)
+{
+    scratch_file("deep_old.json", clamp_graph((ClampCase){.shape = RANK_7}));
+    scratch_file(
+        "deep_new.json",
+        "{version: {_major: 1, _minor: 0}, regions: [{name: 'main', blocks: [{name: 'main',"
+        "inputs: ['x'], outputs: ['x'], tensors: [{name: 'x', type: 'INT8', shape: " RANK_7
+        "}, {name: 'y', type: 'INT8', shape: " RANK_7 "}],"
+        "operators: [{op: 'IDENTITY', inputs: ['x'], outputs: ['y']}]}]}]}");
+    ck_assert_int_eq(tosacheck("--validate_only 1 --tosa_file deep_old.json"), 0);
+    ck_assert_int_eq(tosacheck("--validate_only 1 --tosa_file deep_old.json --tosa_level EIGHTK"),
+                     1);
+    ck_assert_int_eq(tosacheck("--validate_only 1 --tosa_file deep_new.json"), 1);
+    ck_assert_int_eq(tosacheck("--validate_only 1 --tosa_file deep_new.json --tosa_level NONE"), 0);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, NULL);
@@ -261,4 +391,11 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, an_unwritable_report_is_found_before_the_run);
     tcase_add_test(tests, ctrl_c_still_writes_the_report);
     tcase_add_test(tests, a_full_stdout_is_an_error);
+    tcase_add_test(tests, run_dumps_under_safe_and_distinct_names);
+    tcase_add_test(tests, called_as_arms_model_it_writes_beside_the_descriptor);
+    tcase_add_test(tests, arms_flags_can_stop_short_of_writing);
+    tcase_add_test(tests, arms_variable_files_carry_state_between_runs);
+    tcase_add_test(tests, only_arms_flags_may_name_an_output_outside_the_folder);
+    tcase_add_test(tests, arms_precise_mode_writes_the_bounds_that_are_required);
+    tcase_add_test(tests, arms_default_level_follows_the_version);
 }
