@@ -200,7 +200,7 @@ static void take_resource(MlirLexer *lexer, Tensor *tensor)
     if (!blob) {
         mlir_fail(lexer, use, STATUS_BAD_INPUT,
                   "the data of resource '%s' was left out of the file; print the module again "
-                  "without any --mlir-elide option",
+                  "without --mlir-print-local-scope or any --mlir-elide option",
                   key);
         return;
     }

@@ -12,16 +12,31 @@ typedef struct {
     MlirOperations functions, variables;
 } Module;
 
-static void pass_comments(Text *text)
+/* A comment may hold bytes that are not UTF-8. */
+static void pass_line(Text *text)
 {
-    for (bool in_comment = false; text->current != TEXT_END; text_advance(text)) {
-        const int32_t c = text->current;
-        if (c == TEXT_INVALID && in_comment)
-            text->current = ' '; /* a comment in another encoding does no harm */
-        else if (c == '/' || c == '\n' || c == '\r')
-            in_comment = c == '/';
-        else if (!in_comment && c != ' ' && c != '\t')
+    while (text->current != '\n' && text->current != '\r') {
+        if (text->current >= 0)
+            text_advance(text);
+        else if (text->current == TEXT_INVALID && text->encoding == ENCODING_UTF8)
+            text_resume(text, text->at + 1);
+        else
             return;
+    }
+}
+
+/* False at a comment that only JSON5 has. */
+static bool pass_comments(Text *text)
+{
+    for (;;) {
+        const int32_t c = text->current;
+        if (c != '/' && c != ' ' && c != '\t' && c != '\n' && c != '\r')
+            return true;
+        text_advance(text);
+        if (c == '/' && text->current != '/')
+            return false;
+        if (c == '/')
+            pass_line(text);
     }
 }
 
@@ -30,7 +45,8 @@ bool mlir_recognize(Bytes content)
     static const char *const OPENINGS[] = {"module", "builtin.", "func.", "tosa.", "{-#"};
     Text text;
     text_open_memory(&text, content);
-    pass_comments(&text);
+    if (!pass_comments(&text))
+        return false;
     if (text.current == '"')
         text_advance(&text);
     char start[16] = {0};
