@@ -26,6 +26,7 @@ static const Example RULES[] = {
      ILLEGAL("C is 3 in A but 4 in B")},
     {OP_ABS, "FP32[2]", "FP32[3]", ILLEGAL("declared as [3], but the inputs and attributes give [2]")},
     {OP_ABS, "FP32[0]", "FP32[0]", UNPREDICTABLE("1 <= shape[i]")},
+    {OP_CONCAT, "SHAPE[0]; SHAPE[1]", "SHAPE[1]", .version = "0.80", UNPREDICTABLE("1 <= shape[i]")},
     {OP_ABS, "FP32[2147483647,2147483647]", "FP32[-1,-1]", UNPREDICTABLE("tensor_size_t")},
     {OP_ABS, "FP32[-1]", "FP32[-1]", .status = STATUS_BAD_INPUT, .message = "input 'input1' is [?]"},
     {OP_IDENTITY, "=INT4[2] 7 -8", "INT4[2]", ILLEGAL("element 1 is -8")},

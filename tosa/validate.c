@@ -20,7 +20,7 @@ static void check_sizes(Check *check, const Value *value)
     const Shape *shape = &value->tensor.shape;
     const int rank = shape->rank;
     LEVEL_CHECK(check, rank, max_rank);
-    const Dim smallest = value->from_attribute || value->tensor.type == DTYPE_SHAPE ? 0 : 1;
+    const Dim smallest = check_smallest_size(check, value);
     for (int i = 0; i < rank; i++) {
         const Dim size = shape->dims[i];
         if (size == DIM_OPEN)

@@ -51,6 +51,13 @@ static inline bool check_result(bool result)
                 (check)->level.limit)
 void check_level(Check *check, const char *rule, int64_t value, int64_t limit);
 
+/* Only a list may be empty: an attribute, or a shape_t of 1.0. The SHAPE of 0.80 is a tensor. */
+static inline Dim check_smallest_size(const Check *check, const Value *value)
+{
+    const bool is_shape_t = value->tensor.type == DTYPE_SHAPE && check->version >= TOSA_1_0;
+    return value->from_attribute || is_shape_t ? 0 : 1;
+}
+
 static inline const Tensor *check_output(const Check *check, size_t index)
 {
     return &check->node->outputs.items[index]->tensor;

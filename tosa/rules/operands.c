@@ -247,14 +247,13 @@ static bool check_pattern(Check *check, NamedSizes *known, const Operand *operan
 }
 
 /* An input whose sizes are open or invalid has had its own finding. */
-static bool has_usable_sizes(const Value *value)
+static bool has_usable_sizes(const Check *check, const Value *value)
 {
     const Shape *shape = &value->tensor.shape;
-    const bool may_be_empty = value->from_attribute || value->tensor.type == DTYPE_SHAPE;
     for (int i = 0; i < shape->rank; i++)
         if (shape->dims[i] > INT32_MAX)
             return false;
-    return shape_size(shape) >= (may_be_empty ? 0 : 1);
+    return shape_size(shape) >= check_smallest_size(check, value);
 }
 
 static bool check_input_shapes(Check *check, const Side *inputs)
@@ -264,7 +263,7 @@ static bool check_input_shapes(Check *check, const Side *inputs)
     for (size_t i = 0; i < inputs->values->count; i++) {
         const Operand *operand = operand_at(inputs->operands, i);
         const Value *value = inputs->values->items[i];
-        if (!has_usable_sizes(value))
+        if (!has_usable_sizes(check, value))
             fit = false;
         else if (operand->shape)
             fit &= check_pattern(check, &known, operand, &value->tensor.shape);
