@@ -19,6 +19,8 @@ static const Example RULES[] = {
     {OP_CONV2D, "BF16[1,1,1,1]; BF16[1,1,1,1]; FP32[1]; BF16[1]; BF16[1]", "FP32[1,1,1,1]",
      {PLAIN_WINDOW, .acc_type = DTYPE_FP32}, ILLEGAL("TOSA 1.0 has no signature")},
     {OP_MUL, "INT32[1]; INT32[1]; INT32[1] 0", "INT32[1]", ILLEGAL("shift is INT32, not INT8")},
+    {OP_MUL, "INT32[1]; INT32[1]; FP32[1] 1", "INT32[1]", ILLEGAL("shift is FP32, not INT8")},
+    {OP_TABLE, "INT8[1]; INT16[513]", "INT8[1]", ILLEGAL("table is INT16, not INT8")},
     {OP_NEGATE, "INT8[1]; INT32[1] 300; INT8[1]", "INT8[1]", .version = "0.70",
      ILLEGAL("input1_zp holds 300, which is not a value of INT8")},
     {OP_NEGATE, "INT8[1]; INT8[2]; INT8[1]", "INT8[1]", ILLEGAL("input1_zp is [2], not [1]")},

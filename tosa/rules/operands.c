@@ -147,8 +147,10 @@ static void report_attribute_range(Check *check, const char *name, const Tensor 
                  tensor_count(tensor) > 0 ? tensor_real(tensor, at) : 0, dtype_name(type));
 }
 
-static void check_parameter_types(Check *check, const Side *inputs, const Signature *signature)
+/* False if a parameter's bits mean nothing to the operator's rule. */
+static bool check_parameter_types(Check *check, const Side *inputs, const Signature *signature)
 {
+    bool readable = true;
     for (size_t i = 0; i < inputs->values->count; i++) {
         const Operand *operand = operand_at(inputs->operands, i);
         const Value *value = inputs->values->items[i];
@@ -161,22 +163,24 @@ static void check_parameter_types(Check *check, const Side *inputs, const Signat
             check_report(check, STATUS_ILLEGAL, "ERROR_IF(wrong parameter type)",
                          "%s is %s, not %s", operand->name, dtype_name(value->tensor.type),
                          dtype_name(type));
+        readable &= value->from_attribute;
     }
+    return readable;
 }
 
-static void check_types(Check *check, Node *node, const Side sides[2])
+static bool check_types(Check *check, Node *node, const Side sides[2])
 {
     /* Older versions have no CONST for some of the types that their attributes have. */
     static const Signature ATTRIBUTE = {.needs = PRO_INT | PRO_FP};
     if (node->op == OP_CONST && node->outputs.items[0]->from_attribute) {
         node->signature = &ATTRIBUTE;
-        return;
+        return true;
     }
     node->signature = find_signature(check, sides);
     if (node->signature)
-        check_parameter_types(check, &sides[0], node->signature);
-    else
-        report_types(check, sides);
+        return check_parameter_types(check, &sides[0], node->signature);
+    report_types(check, sides);
+    return true;
 }
 
 static void check_enums(Check *check)
@@ -312,7 +316,7 @@ bool check_operands(Check *check, Node *node)
     for (size_t i = 0; i < node->inputs.count; i++)
         if (operand_at(row->inputs, i)->kind == OPERAND_PARAMETER && !check->in[i]->data)
             node->has_run_time_parameters = true;
-    check_types(check, node, sides);
+    const bool readable = check_types(check, node, sides);
     check_enums(check);
-    return check_input_shapes(check, &sides[0]) && check_shape_parameters(check);
+    return check_input_shapes(check, &sides[0]) && readable && check_shape_parameters(check);
 }
