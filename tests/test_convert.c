@@ -104,6 +104,21 @@ START_TEST(upgrades_an_int48_layer_that_ends_in_rescale)
 }
 END_TEST
 
+START_TEST(keeps_the_name_of_an_output_that_is_also_a_parameter)
+{
+    Graph *graph =
+        example_build(&(Example){OP_MUL, "INT32[1]; INT32[1]; INT8[1] 3", "INT32[1]"}).graph;
+    Builder builder = {graph_main(graph), &error};
+    build_output(&builder, block_find_value(builder.block, "shift"));
+    ASSERT_OK(graph_validate(graph, LEVEL_NONE, &error), &error);
+    Graph *converted = graph_convert(graph, STATUS_OK, _i, &error);
+    ASSERT_OK(converted, &error);
+    ck_assert_str_eq(graph_main(converted)->outputs.items[1]->name, "shift");
+    graph_destroy(converted);
+    graph_destroy(graph);
+}
+END_TEST
+
 START_TEST(keeps_an_illegal_graph_illegal)
 {
     Graph *graph =
@@ -125,5 +140,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, keeps_the_worked_results_in_every_version, 0, VERSION_COUNT);
     tcase_add_test(tests, refuses_with_the_reason);
     tcase_add_test(tests, upgrades_an_int48_layer_that_ends_in_rescale);
+    tcase_add_loop_test(tests, keeps_the_name_of_an_output_that_is_also_a_parameter, 0,
+                        VERSION_COUNT);
     tcase_add_test(tests, keeps_an_illegal_graph_illegal);
 }

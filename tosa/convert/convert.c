@@ -237,6 +237,8 @@ static bool copy_block(Copier *copier, const Block *block)
 
     for (size_t i = 0; i < block->nodes.count; i++)
         survey_node(copier->mappings, block->nodes.items[i]);
+    for (size_t i = 0; i < block->outputs.count; i++) /* an output must keep its name */
+        copier->mappings[block->outputs.items[i]->index].on_demand = false;
     copy_values(copier, block);
     copy_list(copier, &block->inputs, &builder->block->inputs);
     for (size_t i = 0; !builder->failed && i < block->nodes.count; i++)
