@@ -119,6 +119,24 @@ START_TEST(keeps_the_name_of_an_output_that_is_also_a_parameter)
 }
 END_TEST
 
+START_TEST(refuses_a_branch_that_open_shapes_leave_unchecked)
+{
+    Graph *graph = graph_create(TOSA_1_0, &error);
+    Block *branch = graph_add_block(graph, "branch", &error);
+    Builder builder = {branch, &error};
+    build_op(&builder, OP_SIN, OPERANDS(build_input(&builder, "x", DTYPE_FP32, &SHAPE(DIM_OPEN))),
+             DTYPE_FP32, NULL);
+    builder.block = graph_main(graph);
+    Value *x = build_input(&builder, "x", DTYPE_FP32, &SHAPE(DIM_OPEN));
+    build_node(&builder, OP_COND_IF, OPERANDS(build_scalar(&builder, "c", DTYPE_BOOL, 1), x),
+               (Operands){0}, &(Attributes){.then_graph = branch, .else_graph = branch});
+    ASSERT_FAILS(graph_validate(graph, LEVEL_NONE, &error), &error, STATUS_BAD_INPUT, "'x'");
+    ASSERT_FAILS(graph_convert(graph, STATUS_BAD_INPUT, TOSA_0_80, &error), &error,
+                 STATUS_UNSUPPORTED, "give the inputs' shapes");
+    graph_destroy(graph);
+}
+END_TEST
+
 START_TEST(keeps_an_illegal_graph_illegal)
 {
     Graph *graph =
@@ -142,5 +160,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, upgrades_an_int48_layer_that_ends_in_rescale);
     tcase_add_loop_test(tests, keeps_the_name_of_an_output_that_is_also_a_parameter, 0,
                         VERSION_COUNT);
+    tcase_add_test(tests, refuses_a_branch_that_open_shapes_leave_unchecked);
     tcase_add_test(tests, keeps_an_illegal_graph_illegal);
 }

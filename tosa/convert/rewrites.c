@@ -369,6 +369,18 @@ static void rewrite_reshape(Converter *converter, Call *call)
     emit_call(converter, call);
 }
 
+/* Control flow */
+
+/* Validation does not enter a block whose arguments are open, so nothing in it can be rewritten. */
+static void rewrite_control_flow(Converter *converter, Call *call)
+{
+    const Attributes *source = &call->source->attributes;
+    const Block *callee = call->op == OP_COND_IF ? source->then_graph : source->body_graph;
+    if (converter->from != converter->to && callee && !callee->is_used)
+        refuse(converter, "its blocks depend on sizes that are open; give the inputs' shapes");
+    emit_call(converter, call);
+}
+
 static void (*const REWRITES[OP_COUNT])(Converter *, Call *) = {
     [OP_CONV2D] = rewrite_convolution,
     [OP_CONV3D] = rewrite_convolution,
@@ -382,6 +394,8 @@ static void (*const REWRITES[OP_COUNT])(Converter *, Call *) = {
     [OP_LOGICAL_RIGHT_SHIFT] = rewrite_logical_shift,
     [OP_CONCAT] = rewrite_concat,
     [OP_RESHAPE] = rewrite_reshape,
+    [OP_COND_IF] = rewrite_control_flow,
+    [OP_WHILE_LOOP] = rewrite_control_flow,
 };
 
 void rewrite_call(Converter *converter, Call *call)
