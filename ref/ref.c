@@ -28,6 +28,7 @@ struct Reference {
     Frame *frames; /* by block */
     NameTable variables;
     int64_t iterations;
+    int64_t block_runs;    /* since the last iteration */
     bool error_is_located; /* by the innermost block */
 };
 
@@ -210,6 +211,9 @@ static bool run_node(Reference *reference, const Block *block, const Node *node,
 bool run_block(Reference *reference, const Block *block, const Tensor *inputs, Tensor *outputs,
                Error *error)
 {
+    if (++reference->block_runs > LIMIT_BLOCK_RUNS)
+        return FAIL(error, STATUS_LIMIT, "nested branches and loops have run more than %d blocks",
+                    LIMIT_BLOCK_RUNS);
     Slot *slots = reference->frames[block->index].slots;
     /* Operators write straight into the outputs. Inputs and constants replace this binding. */
     for (size_t i = 0; i < block->outputs.count; i++)
@@ -234,13 +238,14 @@ bool count_iteration(Reference *reference, Error *error)
 {
     const int64_t chosen = reference->options.max_iterations;
     const int64_t limit = chosen ? chosen : LIMIT_LOOP_ITERATIONS;
+    reference->block_runs = 0;
     return ++reference->iterations <= limit ||
            FAIL(error, STATUS_LIMIT, "still looping after the limit of %ld iterations", limit);
 }
 
 bool ref_run(Reference *reference, const Tensor *inputs, Tensor *outputs, Error *error)
 {
-    reference->iterations = 0;
+    reference->iterations = reference->block_runs = 0;
     reference->error_is_located = false;
     return run_block(reference, graph_main(reference->graph), inputs, outputs, error);
 }

@@ -143,6 +143,23 @@ START_TEST(ends_an_endless_loop)
 }
 END_TEST
 
+START_TEST(ends_branches_that_double_at_each_depth)
+{
+    start_graph();
+    for (int depth = 0; depth < 60; depth++) {
+        Block *callee = graph_add_block(graph, "branch", &error);
+        Value *condition = build_scalar(&builder, "condition", DTYPE_BOOL, 1);
+        for (int i = 0; i < 2; i++)
+            build_node(&builder, OP_COND_IF, OPERANDS(condition), (Operands){0},
+                       &(Attributes){.then_graph = callee, .else_graph = callee});
+        builder.block = callee;
+    }
+    Reference *reference = prepare((RefOptions){0});
+    ASSERT_FAILS(ref_run(reference, NULL, NULL, &error), &error, STATUS_LIMIT, "nested branches");
+    finish(reference);
+}
+END_TEST
+
 /* total += x, with the write in a branch that runs only where x > 0 */
 static void build_accumulator(const Tensor *variable)
 {
@@ -261,6 +278,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, interpolates_a_table);
     tcase_add_test(tests, loops);
     tcase_add_test(tests, ends_an_endless_loop);
+    tcase_add_test(tests, ends_branches_that_double_at_each_depth);
     tcase_add_test(tests, keeps_variables_between_invocations);
     tcase_add_test(tests, computes_in_fp64_when_asked);
     tcase_add_loop_test(tests, reports_the_first_fault_on_any_number_of_threads, 0, 4);
