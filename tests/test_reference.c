@@ -208,6 +208,28 @@ START_TEST(keeps_variables_between_invocations)
 }
 END_TEST
 
+START_TEST(reads_after_a_write_in_a_block_that_is_out_of_order)
+{
+    float initial = 10, x = 3, result;
+    const Attributes state = {.name = "state"};
+    start_graph();
+    build_node(
+        &builder, OP_VARIABLE, (Operands){0}, (Operands){0},
+        &(Attributes){.name = "state", .variable = &(Tensor){DTYPE_FP32, SHAPE(1), &initial}});
+    Value *input = build_input(&builder, "x", DTYPE_FP32, &SHAPE(1));
+    Value *read = build_value(&builder, "read", DTYPE_FP32, &SHAPE(1));
+    build_output(&builder, binary(OP_ADD, read, read));
+    build_node(&builder, OP_VARIABLE_WRITE, OPERANDS(input), (Operands){0}, &state);
+    build_node(&builder, OP_VARIABLE_READ, (Operands){0}, OPERANDS(read), &state);
+    Reference *reference = prepare((RefOptions){0});
+    ASSERT_OK(ref_run(reference, &(Tensor){DTYPE_FP32, SHAPE(1), &x},
+                      &(Tensor){DTYPE_FP32, SHAPE(1), &result}, &error),
+              &error);
+    ck_assert(result == 6);
+    finish(reference);
+}
+END_TEST
+
 START_TEST(computes_in_fp64_when_asked)
 {
     start_graph();
@@ -280,6 +302,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, ends_an_endless_loop);
     tcase_add_test(tests, ends_branches_that_double_at_each_depth);
     tcase_add_test(tests, keeps_variables_between_invocations);
+    tcase_add_test(tests, reads_after_a_write_in_a_block_that_is_out_of_order);
     tcase_add_test(tests, computes_in_fp64_when_asked);
     tcase_add_loop_test(tests, reports_the_first_fault_on_any_number_of_threads, 0, 4);
     tcase_add_test(tests, frees_each_tensor_after_its_last_use);

@@ -47,8 +47,7 @@ static void mark_outputs(Sorter *sorter, const Node *node, Progress progress)
         sorter->progress[node->outputs.items[i]->index] = progress;
 }
 
-/* Appends `root` after all that it depends on. A block that is in order stays as it is, which
- * matters to the operators on variables. */
+/* Appends `root` after all that it depends on. */
 static void order_node(Sorter *sorter, Node *root)
 {
     size_t depth = 0;
@@ -76,6 +75,43 @@ static void order_node(Sorter *sorter, Node *root)
     }
 }
 
+static bool is_in_order(Sorter *sorter, const Block *block)
+{
+    bool in_order = true;
+    for (size_t i = 0; i < block->nodes.count; i++) {
+        const Node *node = block->nodes.items[i];
+        for (size_t j = 0; j < node->inputs.count; j++)
+            in_order &= sorter->progress[node->inputs.items[j]->index] != WAITING;
+        mark_outputs(sorter, node, READY);
+    }
+    for (size_t i = 0; i < block->nodes.count; i++)
+        mark_outputs(sorter, block->nodes.items[i], WAITING);
+    return in_order;
+}
+
+static bool may_touch_variables(const Node *node)
+{
+    return op_has_attribute(node->op, ATTR_NAME) || node->op == OP_COND_IF ||
+           node->op == OP_WHILE_LOOP;
+}
+
+/* A block that is in order stays as it is. In any other, the operators that may touch variables go
+ * first, so that a read is never drawn ahead of a write that the file lists before it. */
+static void order_nodes(Sorter *sorter, const Block *block)
+{
+    const bool in_order = is_in_order(sorter, block);
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t i = 0; i < block->nodes.count; i++) {
+            Node *node = block->nodes.items[i];
+            const bool goes_first = in_order || may_touch_variables(node);
+            const bool is_waiting = node->outputs.count == 0 ||
+                                    sorter->progress[node->outputs.items[0]->index] == WAITING;
+            if (goes_first == (pass == 0) && is_waiting)
+                order_node(sorter, node);
+        }
+    }
+}
+
 static void check_interface(Sorter *sorter, const ValueList *values)
 {
     for (size_t i = 0; i < values->count; i++) {
@@ -99,11 +135,7 @@ static void sort(Sorter *sorter, Block *block)
     if (!sorter->sound)
         return;
 
-    for (size_t i = 0; i < block->nodes.count; i++) {
-        Node *node = block->nodes.items[i];
-        if (node->outputs.count == 0 || sorter->progress[node->outputs.items[0]->index] == WAITING)
-            order_node(sorter, node);
-    }
+    order_nodes(sorter, block);
     for (size_t i = 0; i < block->nodes.count; i++)
         block->nodes.items[i] = sorter->order[i];
 }
