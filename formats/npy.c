@@ -222,6 +222,22 @@ static bool read_data(const Reader *reader, Error *error)
     return true;
 }
 
+static bool check_convertible(NpyType from, DType to, Error *error)
+{
+    if (from.kind == 'V')
+        return FAIL(error, STATUS_BAD_INPUT, "raw elements of type V%zu stand for %s, not %s",
+                    from.size, dtype_name(from.size == 2 ? DTYPE_BF16 : DTYPE_FP8E4M3),
+                    dtype_name(to));
+    /* The bits of a short float are often saved as integers, and may pass for one of its values. */
+    const bool may_be_bits = (from.kind == 'i' || from.kind == 'u') && dtype_is_float(to) &&
+                             from.size == dtype_size(to) && from.size < sizeof(float);
+    return !may_be_bits ||
+           FAIL(error, STATUS_BAD_INPUT,
+                "%zu-bit integers could be the bits of %s or numbers; save bits with "
+                ".view('%c%zu'), or numbers with .astype('f4')",
+                8 * from.size, dtype_name(to), NATIVE[to].kind, from.size);
+}
+
 static bool check_header(Reader *reader, Error *error)
 {
     const NpyHeader *header = &reader->header;
@@ -236,10 +252,7 @@ static bool check_header(Reader *reader, Error *error)
     reader->verbatim =
         (same_type(header->type, NATIVE[tensor->type]) && fills_storage) ||
         (header->type.kind == 'f' && FLOAT_OF_SIZE[header->type.size] == tensor->type);
-    return reader->verbatim || header->type.kind != 'V' ||
-           FAIL(error, STATUS_BAD_INPUT, "raw elements of type V%zu stand for %s, not %s",
-                header->type.size, dtype_name(header->type.size == 2 ? DTYPE_BF16 : DTYPE_FP8E4M3),
-                dtype_name(tensor->type));
+    return reader->verbatim || check_convertible(header->type, tensor->type, error);
 }
 
 static bool read_tensor(const char *path, Tensor *tensor, int64_t max, Error *error)

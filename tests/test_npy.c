@@ -101,6 +101,10 @@ static const struct {
     {"<f2", BYTES("\0\x7e"), DTYPE_INT32, "is nan,"},
     {"<f2", BYTES("\0\x7c"), DTYPE_FP8E4M3, "is inf,"},
     {"<V2", BYTES("\0\0"), DTYPE_FP16, "stand for BF16, not FP16"},
+    /* The bits of 1.0, which as integers are values of these types too. */
+    {"<u2", BYTES("\x80\x3f"), DTYPE_BF16, "bits of BF16 or numbers; save bits with .view('V2')"},
+    {"<i2", BYTES("\0\x3c"), DTYPE_FP16, ".view('f2')"},
+    {"|u1", BYTES("\x38"), DTYPE_FP8E4M3, ".view('V1')"},
 };
 
 START_TEST(refuses_other_values)
