@@ -21,11 +21,25 @@ int cpu_count(void)
     return online > 0 ? (int)online : 1;
 }
 
+/* Without the flag, idle workers spin for a million rounds before they sleep. */
+static void run_then_sleep(pthreadpool_t pool, pthreadpool_task_1d_t task, void *context)
+{
+    pthreadpool_parallelize_1d(pool, task, context, pthreadpool_get_threads_count(pool),
+                               PTHREADPOOL_FLAG_YIELD_WORKERS);
+}
+
+static void do_nothing(void *context, size_t worker)
+{
+    (void)context, (void)worker;
+}
+
 Threads *threads_create(int count, Error *error)
 {
     count = count > 0 ? count : cpu_count();
     pthreadpool_t pool = pthreadpool_create((size_t)count);
-    if (!pool)
+    if (pool)
+        run_then_sleep(pool, do_nothing, NULL);
+    else
         error_set(error, STATUS_SYSTEM, "cannot start %d threads", count);
     return (Threads *)pool;
 }
@@ -63,5 +77,5 @@ void threads_for(Threads *threads, int64_t count, int64_t grain, RangeTask *task
         return;
     }
     Job job = {task, context, count, grain > 0 ? grain : 1, 0};
-    pthreadpool_parallelize_1d((pthreadpool_t)threads, work, &job, (size_t)workers, 0);
+    run_then_sleep((pthreadpool_t)threads, work, &job);
 }
