@@ -27,7 +27,7 @@ static Graph *read_json(Input *input, Error *error)
     const Item *root =
         input->content ? json5_read_memory(&input->scratch, *input->content, input->source, error)
                        : json5_read_file(&input->scratch, input->source, error);
-    return root ? tosa_document_take(root, (Bytes){0}, error) : NULL;
+    return root ? tosa_document_read(root, (Bytes){0}, error) : NULL;
 }
 
 static Graph *decode_flatbuffer(Input *input, Bytes file, Error *error)
@@ -39,7 +39,7 @@ static Graph *decode_flatbuffer(Input *input, Bytes file, Error *error)
         return NULL;
     const Item *root =
         flatbuffer_decode(&input->scratch, file, input->source, &TOSA_GRAPH_TABLE, version, error);
-    return root ? tosa_document_take(root, file, error) : NULL;
+    return root ? tosa_document_read(root, file, error) : NULL;
 }
 
 static void release_arena(void *arena)

@@ -4,13 +4,10 @@
 #include "formats/document.h"
 #include "tosa/graph.h"
 
-/* `root` has `version` and `regions`, and may sit inside a larger document. The graph keeps nothing
- * of the document, and is not yet validated. */
-Graph *tosa_document_read(const Item *root, Error *error);
-
-/* The same without copying large constants, which leaves the document fit only to be released.
+/* `root` has `version` and `regions`, and may sit inside a larger document. The graph takes the
+ * large constants out of it, so it can be read only once, and is not yet validated.
  * `file` is empty, or the flatbuffer that `root` was decoded from, and must outlive the graph. */
-Graph *tosa_document_take(const Item *root, Bytes file, Error *error);
+Graph *tosa_document_read(const Item *root, Bytes file, Error *error);
 
 /* The graph, legal or not, in its own version. The document lives in `arena` and points into the
  * graph. What has no form in that version is STATUS_UNSUPPORTED. */

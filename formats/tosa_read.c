@@ -403,32 +403,21 @@ static bool check_features(const Item *root, Error *error)
     return false;
 }
 
-static Graph *read_document(Reader *reader, const Item *root)
+Graph *tosa_document_read(const Item *root, Bytes file, Error *error)
 {
     Version version;
-    if (!tosa_schema_version(root, &version, reader->error) ||
-        !schema_check(root, &TOSA_GRAPH_TABLE, version, reader->error) ||
-        !check_features(root, reader->error))
+    if (!tosa_schema_version(root, &version, error) ||
+        !schema_check(root, &TOSA_GRAPH_TABLE, version, error) || !check_features(root, error))
         return NULL;
-    reader->graph = graph_create(version, reader->error);
-    if (reader->graph)
-        reader->graph->is_1_1_draft =
+    Reader reader = {.graph = graph_create(version, error), .file = file, .error = error};
+    if (reader.graph)
+        reader.graph->is_1_1_draft =
             version == TOSA_1_0 &&
             checked_integer(item_member(item_member(root, "version"), "_minor")) == 1;
-    const bool ok = reader->graph && read_graph(reader, root);
-    arena_release(&reader->scratch);
+    const bool ok = reader.graph && read_graph(&reader, root);
+    arena_release(&reader.scratch);
     if (ok)
-        return reader->graph;
-    graph_destroy(reader->graph);
+        return reader.graph;
+    graph_destroy(reader.graph);
     return NULL;
-}
-
-Graph *tosa_document_read(const Item *root, Error *error)
-{
-    return read_document(&(Reader){.error = error}, root);
-}
-
-Graph *tosa_document_take(const Item *root, Bytes file, Error *error)
-{
-    return read_document(&(Reader){.error = error, .takes_data = true, .file = file}, root);
 }

@@ -96,7 +96,7 @@ bool read_constant(Reader *reader, const Item *declaration, Tensor *tensor, cons
         tensor->data = (void *)stored.data;
         return true;
     }
-    if (reader->takes_data && is_inline && data && data->is_packed && data->packed->heap)
+    if (is_inline && data && data->is_packed && data->packed->heap)
         return take_data(reader, data, tensor);
     if (!allocate_data(reader, tensor))
         return false;

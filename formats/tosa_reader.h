@@ -23,7 +23,6 @@ typedef struct {
     Graph *graph;
     Error *error;
     Arena scratch;
-    bool takes_data;           /* from the document, rather than copying it */
     Bytes file;                /* that the document was decoded from, if it outlives the graph */
     size_t out_of_line_bytes;  /* so far */
     NameTable regions;         /* by name */

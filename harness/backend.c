@@ -56,12 +56,23 @@ bool buffers_create(Arena *arena, const Case *test, Buffers *buffers, Error *err
         return false;
     *buffers = (Buffers){count, rows, rows + count};
     for (size_t i = 0; i < count; i++) {
-        buffers->inputs[i] = allocate_like(arena, &block->inputs, error);
+        buffers->inputs[i] = test->invocations.items[i].inputs;
         buffers->outputs[i] = allocate_like(arena, &block->outputs, error);
-        if (!buffers->inputs[i] || !buffers->outputs[i])
+        if (!buffers->outputs[i])
             return false;
-        const Tensor *inputs = test->invocations.items[i].inputs;
-        for (size_t k = 0; k < block->inputs.count; k++)
+    }
+    return true;
+}
+
+bool buffers_copy_inputs(Arena *arena, const Graph *graph, const Buffers *buffers, Error *error)
+{
+    const ValueList *values = &graph_main(graph)->inputs;
+    for (size_t i = 0; i < buffers->invocation_count; i++) {
+        const Tensor *inputs = buffers->inputs[i];
+        buffers->inputs[i] = allocate_like(arena, values, error);
+        if (!buffers->inputs[i])
+            return false;
+        for (size_t k = 0; k < values->count; k++)
             memcpy(buffers->inputs[i][k].data, inputs[k].data, tensor_bytes(&inputs[k]));
     }
     return true;

@@ -37,12 +37,15 @@ bool backend_claims(const Backend *backend, Graph *graph, Error *error);
 /* What a backend reads and writes on one case, indexed by invocation and then by operand. */
 typedef struct {
     size_t invocation_count;
-    Tensor **inputs;  /* copies, so that no backend can spoil the case for another */
+    Tensor **inputs;  /* the case's own, until buffers_copy_inputs */
     Tensor **outputs; /* not initialized */
 } Buffers;
 
 /* The case is valid. */
 bool buffers_create(Arena *arena, const Case *test, Buffers *buffers, Error *error);
+
+/* Keeps a backend from spoiling the case for another. */
+bool buffers_copy_inputs(Arena *arena, const Graph *graph, const Buffers *buffers, Error *error);
 
 /* Makes every float output FP64, as the reference's precise mode needs. */
 bool buffers_widen_outputs(Arena *arena, const Graph *graph, const Buffers *buffers, Error *error);

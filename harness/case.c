@@ -33,18 +33,6 @@ static bool list_file(const Loader *loader, const char *path)
 
 /* Reading the graph */
 
-static Graph *graph_from_document(const Item *root, const char *path, Error *error)
-{
-    Graph *graph = tosa_document_read(root, error);
-    if (!graph)
-        return NULL;
-    graph->source = arena_printf(&graph->arena, error, "%s", path);
-    if (graph->source)
-        return graph;
-    graph_destroy(graph);
-    return NULL;
-}
-
 static Graph *read_described_graph(Loader *loader, const Item *root)
 {
     Case *test = loader->test;
@@ -55,7 +43,7 @@ static Graph *read_described_graph(Loader *loader, const Item *root)
     test->expected_status = descriptor->expected_status;
     test->goldens_are_exact = descriptor->graph != NULL;
     if (descriptor->graph)
-        return graph_from_document(descriptor->graph, loader->path, loader->error);
+        return tosa_document_read(descriptor->graph, (Bytes){0}, loader->error);
     const char *model =
         path_join(&loader->scratch, test->folder, descriptor->model_file, loader->error);
     return model && list_file(loader, model) ? model_read(model, loader->error) : NULL;
@@ -77,7 +65,7 @@ static Graph *read_graph(Loader *loader)
         return read_described_graph(loader, root);
 
     loader->test->is_bare = true;
-    Graph *graph = root ? graph_from_document(root, loader->path, error) : NULL;
+    Graph *graph = root ? tosa_document_read(root, (Bytes){0}, error) : NULL;
     arena_release(&loader->scratch);
     if (!LIST_PUSH(&loader->test->arena, &loader->descriptor.runs, (DescribedRun){0}, error)) {
         graph_destroy(graph);

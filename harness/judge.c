@@ -219,7 +219,8 @@ static Finding run_backend(const Judge *judge, const Backend *backend, Arena *ar
     Error error = {0};
     Buffers buffers;
     if (!backend_claims(backend, graph, &error) ||
-        !buffers_create(arena, &judge->test, &buffers, &error))
+        !buffers_create(arena, &judge->test, &buffers, &error) ||
+        !buffers_copy_inputs(arena, graph, &buffers, &error))
         return finding_untested(&error);
     for (size_t i = 0; i < buffers.invocation_count; i++)
         for (size_t k = 0; k < graph_main(graph)->outputs.count; k++)

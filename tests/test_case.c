@@ -3,7 +3,7 @@
 
 #include "base/file.h"
 #include "formats/npy.h"
-#include "harness/case.h"
+#include "harness/backend.h"
 #include "harness/case_files.h"
 #include "tests/support/testing.h"
 
@@ -276,6 +276,31 @@ START_TEST(finds_cases_in_order)
 }
 END_TEST
 
+START_TEST(holds_each_constant_and_input_once)
+{
+    enum { BYTES = 16 << 20 };
+    const char *path = scratch_path("large.json");
+    FILE *file = fopen(path, "w");
+    fprintf(file,
+            "{version: {}, regions: [{blocks: [{operators: [{op: 'CONST', outputs: ['c']}],"
+            "tensors: [{name: 'c', type: 'INT8', shape: [%d], data: [",
+            BYTES);
+    for (int i = 0; i < BYTES; i += 8)
+        fputs("1,2,3,4,5,6,7,8,", file);
+    fputs("]}]}]}]}", file);
+    fclose(file);
+    const long before = peak_resident_bytes();
+    ASSERT_OK(case_load(&test, path, &options, &error), &error);
+    if (!ALLOCATOR_IS_SANITIZED)
+        ck_assert_int_lt(peak_resident_bytes() - before, BYTES + BYTES / 2);
+
+    Buffers buffers;
+    ASSERT_OK(load(GRAPH, ARM(INPUTS)) && buffers_create(&test.arena, &test, &buffers, &error),
+              &error);
+    ck_assert_ptr_eq(buffers.inputs[0][0].data, invocation(0)->inputs[0].data);
+}
+END_TEST
+
 static void release_case(void)
 {
     case_release(&test);
@@ -297,4 +322,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, resolves_open_shapes);
     tcase_add_test(tests, names_the_outputs_of_a_bare_model);
     tcase_add_test(tests, finds_cases_in_order);
+    tcase_add_test(tests, holds_each_constant_and_input_once);
 }

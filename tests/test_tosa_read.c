@@ -1,7 +1,6 @@
 /* Expected values are worked out by hand from the layouts in docs/formats.md. */
 #include <math.h>
 #include <stdio.h>
-#include <sys/resource.h>
 
 #include "formats/model.h"
 #include "tests/support/graph_files.h"
@@ -217,16 +216,6 @@ START_TEST(names_other_formats)
 END_TEST
 
 /* A sanitizer holds on to freed memory. */
-#ifndef __has_feature
-#define __has_feature(feature) 0 // NOLINT(readability-identifier-naming)
-#endif
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || \
-    __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
-#define ALLOCATOR_IS_SANITIZED true
-#else
-#define ALLOCATOR_IS_SANITIZED false
-#endif
-
 enum { LARGE_BYTES = 25200000 };
 
 static const struct {
@@ -234,13 +223,6 @@ static const struct {
     int count;
 } LARGE_TENSORS[] = {
     {"INT4", 2 * LARGE_BYTES}, {"INT48", LARGE_BYTES / 6}, {"BF16", LARGE_BYTES / 4}};
-
-static long peak_resident_bytes(void)
-{
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    return usage.ru_maxrss * 1024;
-}
 
 /* These are the types whose size changes as they are read. */
 START_TEST(loads_a_large_tensor_in_little_memory)

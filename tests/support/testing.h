@@ -25,3 +25,15 @@ const char *scratch_path(const char *name);
 
 /* Writes `text` to scratch_path(name), and returns that path. */
 const char *scratch_file(const char *name, const char *text);
+
+#ifndef __has_feature
+#define __has_feature(feature) 0 // NOLINT(readability-identifier-naming)
+#endif
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || \
+    __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#define ALLOCATOR_IS_SANITIZED true
+#else
+#define ALLOCATOR_IS_SANITIZED false
+#endif
+
+long peak_resident_bytes(void);
