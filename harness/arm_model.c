@@ -187,7 +187,7 @@ static bool write_results(Session *session)
     if (job->outputs.count == 0 && graph_main(test->graph)->outputs.count > 0)
         return FAIL(error, STATUS_BAD_INPUT, "no output is named; give --ofm_name and --ofm_file");
     NamedFiles bounds = {0};
-    return (!job->descriptor || LIST_PUSH(&test->arena, &test->files, job->descriptor, error)) &&
+    return (!job->descriptor || case_add_file(test, job->descriptor, error)) &&
            check_files(session, &job->outputs, find_output) &&
            check_files(session, &job->variables_out, find_state) && plan_bounds(session, &bounds) &&
            write_files(session, &job->outputs, find_output) &&

@@ -21,15 +21,10 @@ typedef struct {
     Arena scratch;         /* holds the descriptor */
     Descriptor descriptor; /* for a bare model, one run that names nothing */
     OutputNames output_names;
+    NameTable input_places, output_places; /* the first index in the main block's list */
+    NameTable unsigned_operands;
     Error *error;
 } Loader;
-
-static bool list_file(const Loader *loader, const char *path)
-{
-    Case *test = loader->test;
-    const char *copy = arena_printf(&test->arena, loader->error, "%s", path);
-    return copy && LIST_PUSH(&test->arena, &test->files, copy, loader->error);
-}
 
 /* Reading the graph */
 
@@ -46,7 +41,9 @@ static Graph *read_described_graph(Loader *loader, const Item *root)
         return tosa_document_read(descriptor->graph, (Bytes){0}, loader->error);
     const char *model =
         path_join(&loader->scratch, test->folder, descriptor->model_file, loader->error);
-    return model && list_file(loader, model) ? model_read(model, loader->error) : NULL;
+    return model && case_add_file(loader->test, model, loader->error)
+               ? model_read(model, loader->error)
+               : NULL;
 }
 
 static bool is_named_as_descriptor(const char *path)
@@ -81,22 +78,39 @@ static Block *main_block(const Loader *loader)
     return graph_main(loader->test->graph);
 }
 
-static bool find_input(const Loader *loader, const char *name, size_t *index)
+static bool add_place(Loader *loader, NameTable *places, const Value *value, size_t index)
 {
-    const ValueList *inputs = &main_block(loader)->inputs;
-    const Value *value = block_find_value(main_block(loader), name);
-    for (*index = 0; *index < inputs->count; (*index)++)
-        if (inputs->items[*index] == value)
-            return true;
+    size_t *place = arena_copy(&loader->scratch, &index, 1, sizeof index, loader->error);
+    return place && names_put(places, &loader->scratch, value->name, place, loader->error);
+}
 
+static bool add_places(Loader *loader, NameTable *places, const ValueList *values)
+{
+    for (size_t i = values->count; i-- > 0;)
+        if (!add_place(loader, places, values->items[i], i))
+            return false;
+    return true;
+}
+
+static const size_t *find_input(const Loader *loader, const char *name)
+{
+    const size_t *place = names_find(&loader->input_places, name);
+    if (place)
+        return place;
+
+    const ValueList *inputs = &main_block(loader)->inputs;
     char known[256] = "";
     for (size_t i = 0; i < inputs->count; i++) {
         const size_t used = strlen(known);
         snprintf(known + used, sizeof known - used, "%s'%s'", i ? ", " : "",
                  inputs->items[i]->name);
     }
-    return FAIL(loader->error, STATUS_BAD_INPUT, "%s: the graph has no input '%s'; it has %s",
-                loader->path, name, inputs->count ? known : "none");
+    error_set(loader->error, STATUS_BAD_INPUT,
+              "%s: the graph has no input '%s';
+              return NULL;
+              it has % s ",
+                       loader->path,
+              name, inputs->count ? known : "none");
 }
 
 /* Sets the sources of the inputs that `given` names. Its files are relative to `folder`. */
@@ -108,9 +122,10 @@ static bool bind_inputs(Loader *loader, const NamedTensors *given, const char *f
         arena_allocate(&loader->scratch, main_block(loader)->inputs.count, sizeof *bound, error);
     for (size_t i = 0; bound && i < given->count; i++) {
         const NamedTensor *source = &given->items[i];
-        size_t index;
-        if (!find_input(loader, source->name, &index))
+        const size_t *place = find_input(loader, source->name);
+        if (!place)
             return false;
+        const size_t index = *place;
         if (bound[index])
             return FAIL(error, STATUS_BAD_INPUT, "%s: input '%s' is given twice", loader->path,
                         source->name);
@@ -199,9 +214,8 @@ static bool resolve_shapes(Loader *loader)
     const ValueList *inputs = &main_block(loader)->inputs;
     for (size_t i = 0; i < loader->options->input_shape_count; i++) {
         const InputShape *given = &loader->options->input_shapes[i];
-        size_t index;
-        if (!find_input(loader, given->name, &index) ||
-            !merge_shape(loader, inputs->items[index], &given->shape))
+        const size_t *place = find_input(loader, given->name);
+        if (!place || !merge_shape(loader, inputs->items[*place], &given->shape))
             return false;
     }
     const NamedTensor *sources = input_sources(loader, &loader->descriptor.runs.items[0]);
@@ -219,20 +233,29 @@ static bool is_short_integer(const Value *value)
     return value->tensor.type == DTYPE_INT8 || value->tensor.type == DTYPE_INT16;
 }
 
+static bool find_unsigned_operands(Loader *loader)
+{
+    const Block *block = main_block(loader);
+    for (size_t i = 0; i < block->nodes.count; i++) {
+        const Node *node = block->nodes.items[i];
+        if (node->op != OP_RESCALE || !node->attributes.input_unsigned)
+            continue;
+        Value *value = node->inputs.items[0];
+        if (!names_put(&loader->unsigned_operands, &loader->scratch, value->name, value,
+                       loader->error))
+            return false;
+    }
+    return true;
+}
+
 /* Whether the graph says that the bits of an INT8 or INT16 tensor are an unsigned number. */
-static bool is_unsigned(const Block *block, const Value *value)
+static bool is_unsigned(const Loader *loader, const Value *value)
 {
     if (!is_short_integer(value))
         return false;
     if (value->producer)
         return value->producer->op == OP_RESCALE && value->producer->attributes.output_unsigned;
-    for (size_t i = 0; i < block->nodes.count; i++) {
-        const Node *node = block->nodes.items[i];
-        if (node->op == OP_RESCALE && node->attributes.input_unsigned &&
-            node->inputs.items[0] == value)
-            return true;
-    }
-    return false;
+    return names_find(&loader->unsigned_operands, value->name);
 }
 
 static bool read_tensor(const Loader *loader, const NamedTensor *source, const Value *value,
@@ -242,9 +265,8 @@ static bool read_tensor(const Loader *loader, const NamedTensor *source, const V
         return values_check_shape(source->values, &tensor->shape, loader->error) &&
                tensor_allocate(tensor, loader->error) &&
                values_read(source->values, VALUES_EXACT, tensor, loader->error);
-    return is_unsigned(main_block(loader), value)
-               ? npy_read_signless(source->file, tensor, loader->error)
-               : npy_read(source->file, tensor, loader->error);
+    return is_unsigned(loader, value) ? npy_read_signless(source->file, tensor, loader->error)
+                                      : npy_read(source->file, tensor, loader->error);
 }
 
 typedef struct {
@@ -284,7 +306,7 @@ static bool load_inputs(Loader *loader, const DescribedRun *run, Invocation *inv
         if (loader->test->is_bare && !sources[i].name)
             continue;
         if (!check_present(loader, &sources[i], inputs->items[i]) ||
-            (sources[i].file && !list_file(loader, sources[i].file)))
+            (sources[i].file && !case_add_file(loader->test, sources[i].file, loader->error)))
             return false;
         if (!read_tensor(loader, &sources[i], inputs->items[i], &invocation->inputs[i]))
             return FAIL_IN(loader->error, "input '%s'", sources[i].name);
@@ -295,27 +317,20 @@ static bool load_inputs(Loader *loader, const DescribedRun *run, Invocation *inv
 
 /* Outputs */
 
-static bool list_has(const ValueList *values, const Value *value)
-{
-    for (size_t i = 0; i < values->count; i++)
-        if (values->items[i] == value)
-            return true;
-    return false;
-}
-
-static bool expose_output(const Loader *loader, const char *name)
+static bool expose_output(Loader *loader, const char *name)
 {
     Block *block = main_block(loader);
     Value *value = block_find_value(block, name);
-    if (!value || (!value->producer && !list_has(&block->inputs, value)))
+    if (!value || (!value->producer && !names_find(&loader->input_places, name)))
         return FAIL(loader->error, STATUS_BAD_INPUT, "%s: the graph computes no tensor '%s'",
                     loader->path, name);
-    return list_has(&block->outputs, value) ||
-           LIST_PUSH(&block->graph->arena, &block->outputs, value, loader->error);
+    return names_find(&loader->output_places, name) ||
+           (add_place(loader, &loader->output_places, value, block->outputs.count) &&
+            LIST_PUSH(&block->graph->arena, &block->outputs, value, loader->error));
 }
 
 /* Makes an output of every tensor that the descriptor asks for. */
-static bool expose_outputs(const Loader *loader)
+static bool expose_outputs(Loader *loader)
 {
     for (size_t i = 0; i < loader->descriptor.runs.count; i++) {
         const NamedTensors *outputs = &loader->descriptor.runs.items[i].outputs;
@@ -349,7 +364,7 @@ static bool find_golden(Loader *loader, const char *file, const char **found)
         return false;
     if (access(expected, F_OK) == 0) {
         *found = expected;
-        return list_file(loader, expected);
+        return case_add_file(loader->test, expected, loader->error);
     }
     *found = access(beside, F_OK) == 0 ? beside : NULL;
     return true;
@@ -372,7 +387,8 @@ static bool read_golden(Loader *loader, NamedTensor source, const Value *value, 
 static bool take_output(const Loader *loader, const char *name, bool *taken, size_t *index)
 {
     const ValueList *outputs = &main_block(loader)->outputs;
-    for (*index = 0; *index < outputs->count; (*index)++) {
+    const size_t *first = names_find(&loader->output_places, name);
+    for (*index = *first; *index < outputs->count; (*index)++) {
         if (!taken[*index] && strcmp(outputs->items[*index]->name, name) == 0) {
             taken[*index] = true;
             return true;
@@ -453,6 +469,9 @@ static bool load(Loader *loader)
     test->graph = read_graph(loader);
     if (!test->graph)
         return record_invalidity(test, loader->error);
+    if (!add_places(loader, &loader->input_places, &main_block(loader)->inputs) ||
+        !add_places(loader, &loader->output_places, &main_block(loader)->outputs))
+        return false;
 
     /* The names and files that come with an invalid graph may be arbitrary, so it goes first. */
     const bool resolved = resolve_shapes(loader);
@@ -466,7 +485,7 @@ static bool load(Loader *loader)
             *loader->error = finding;
         return record_invalidity(test, &finding);
     }
-    if (!resolved || !expose_outputs(loader))
+    if (!resolved || !expose_outputs(loader) || !find_unsigned_operands(loader))
         return false;
     for (size_t i = 0; i < loader->descriptor.runs.count; i++) {
         if (load_invocation(loader, i))
@@ -489,7 +508,7 @@ bool case_load(Case *test, const char *path, const CaseOptions *options, Error *
                      .path = path,
                      .output_names = {.arena = &test->arena},
                      .error = error};
-    const bool ok = test->folder && list_file(&loader, path) && load(&loader);
+    const bool ok = test->folder && case_add_file(test, path, error) && load(&loader);
     arena_release(&loader.scratch);
     return ok;
 }

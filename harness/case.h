@@ -18,7 +18,7 @@ typedef struct {
     Arena arena;
     Graph *graph;       /* NULL if reading it already showed that it is not valid */
     const char *folder; /* that holds the descriptor or model */
-    PathList files;     /* the descriptor, the model, the inputs, and what is under expected/ */
+    NameTable files;    /* the descriptor, the model, the inputs, and what is under expected/ */
     bool is_bare;       /* a model without a descriptor */
     /* What validation said. Unless it is STATUS_OK, the graph cannot run and has no invocations. */
     Error validity;
@@ -55,6 +55,10 @@ typedef struct {
  * Call case_release afterwards, whether or not this succeeds. */
 bool case_load(Case *test, const char *path, const CaseOptions *options, Error *error);
 void case_release(Case *test);
+
+/* A case knows its files by device and inode, so under any name. One that is absent is left out. */
+bool case_add_file(Case *test, const char *path, Error *error);
+bool case_has_file(const Case *test, const char *path);
 
 /* Fails, saying how to have Arm's tools write an input that is left to `meta.data_gen`. */
 bool case_report_ungenerated(const char *descriptor, const char *input, const char *folder,

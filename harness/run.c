@@ -36,13 +36,11 @@ static bool file_holds(const char *path, const Tensor *tensor)
 
 bool check_not_in_case(const Case *test, const char *path, Error *error)
 {
-    for (size_t i = 0; i < test->files.count; i++)
-        if (same_file(path, test->files.items[i]))
-            return FAIL(error, STATUS_BAD_INPUT,
-                        "%s: is part of the case, and an output would replace it; "
-                        "choose another --output-dir",
-                        path);
-    return true;
+    return !case_has_file(test, path) ||
+           FAIL(error, STATUS_BAD_INPUT,
+                "%s: is part of the case, and an output would replace it; "
+                "choose another --output-dir",
+                path);
 }
 
 static bool check_destination(const RunOptions *options, const Case *test, const Output *output,
