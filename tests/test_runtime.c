@@ -315,6 +315,26 @@ START_TEST(buffers_share_memory_only_when_not_in_use_together)
 }
 END_TEST
 
+START_TEST(buffers_in_use_together_never_overlap)
+{
+    enum { COUNT = 500 };
+    Random random = random_stream(0, "buffers");
+    Buffer buffers[COUNT], *items[COUNT];
+    for (size_t i = 0; i < COUNT; i++) {
+        buffers[i] = (Buffer){.bytes = random_between(&random, 0, 6) * 48,
+                              .first_step = i / 3,
+                              .last_step = i / 3 + random_between(&random, 0, 9)};
+        items[i] = &buffers[i];
+    }
+    Arena arena = {0};
+    ASSERT_OK(buffers_plan(&arena, &(BufferList){items, COUNT}, &error), &error);
+    for (const Buffer *a = buffers; a < buffers + COUNT; a++)
+        for (const Buffer *b = a + 1; b < buffers + COUNT && b->first_step <= a->last_step; b++)
+            ck_assert(a->offset + a->bytes <= b->offset || b->offset + b->bytes <= a->offset);
+    arena_release(&arena);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, every_signature_gives_the_references_bits, 0, COUNT_OF(OPS));
@@ -326,4 +346,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, parameters_are_checked_at_each_run);
     tcase_add_test(tests, a_missing_tier_is_unavailable);
     tcase_add_test(tests, buffers_share_memory_only_when_not_in_use_together);
+    tcase_add_test(tests, buffers_in_use_together_never_overlap);
 }
