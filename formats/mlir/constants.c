@@ -35,8 +35,10 @@ static double take_decimal(MlirLexer *lexer)
         text = mlir_take(lexer, MLIR_FLOAT, "a float");
     }
     const locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
-    if (!mlir_check(lexer, plain || FAIL_ERRNO(lexer->error, "cannot create the C locale")))
+    if (!plain) {
+        mlir_check(lexer, FAIL_ERRNO(lexer->error, "cannot create the C locale"));
         return 0;
+    }
     const double value = strtod_l(text, NULL, plain);
     freelocale(plain);
     return value;
@@ -120,7 +122,7 @@ static Hex take_hex(MlirLexer *lexer)
     if (lexer->kind != MLIR_STRING || length < around || length % 2 || place.at[1] != '0' ||
         place.at[2] != 'x') {
         mlir_fail_expected(lexer, "\"0x\" and pairs of hexadecimal digits");
-        return (Hex){.place = place};
+        return (Hex){(const uint8_t *)"", 0, place};
     }
     mlir_next(lexer);
     return (Hex){(const uint8_t *)place.at + 3, (length - around) / 2, place};

@@ -60,9 +60,9 @@ static Node *add_node(Reader *reader, Block *block, Op op, const Attributes *att
 {
     MlirLexer *lexer = reader->lexer;
     Node *node = lexer->failed ? NULL : block_add_node(block, op, attributes, lexer->error);
-    if (!mlir_check(lexer, node))
-        return NULL;
-    node->line = place.line;
+    mlir_check(lexer, node);
+    if (node)
+        node->line = place.line;
     return node;
 }
 
