@@ -105,12 +105,9 @@ static const size_t *find_input(const Loader *loader, const char *name)
         snprintf(known + used, sizeof known - used, "%s'%s'", i ? ", " : "",
                  inputs->items[i]->name);
     }
-    error_set(loader->error, STATUS_BAD_INPUT,
-              "%s: the graph has no input '%s';
-              return NULL;
-              it has % s ",
-                       loader->path,
-              name, inputs->count ? known : "none");
+    error_set(loader->error, STATUS_BAD_INPUT, "%s: the graph has no input '%s'; it has %s",
+              loader->path, name, inputs->count ? known : "none");
+    return NULL;
 }
 
 /* Sets the sources of the inputs that `given` names. Its files are relative to `folder`. */
