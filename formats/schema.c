@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/suggest.h"
+
 const FieldTypeInfo FIELD_TYPES[] = {
     [FIELD_BOOL] = {1, 0, 1},
     [FIELD_BYTE] = {1, 0, UINT8_MAX},
@@ -40,6 +42,16 @@ int64_t enum_named(const Enum *choices, const char *name)
     return -1;
 }
 
+/* Bad input rather than unsupported, or `test` would skip a case over a misspelling. */
+static bool refuse_name(const Item *item, const Enum *choices, Version version, Error *error)
+{
+    Suggestion suggestion = {.word = item->string};
+    for (uint32_t number = 0; choices->name(number); number++)
+        suggestion_consider(&suggestion, choices->name(number));
+    return FAIL_AT(item, error, "%s '%.100s' is not part of TOSA %s%s", choices->noun, item->string,
+                   VERSION_NAMES[version], suggestion.text);
+}
+
 static bool check_enum(const Item *item, const Field *field, Version version, Error *error)
 {
     const Enum *choices = field->choices;
@@ -49,6 +61,8 @@ static bool check_enum(const Item *item, const Field *field, Version version, Er
         if (!item_string(item, &name, error))
             return false;
         number = enum_named(choices, name);
+        if (number < 0)
+            return refuse_name(item, choices, version, error);
     } else {
         if (!item_integer(item, 0, FIELD_TYPES[field->type].max, &number, error))
             return false;
@@ -58,7 +72,7 @@ static bool check_enum(const Item *item, const Field *field, Version version, Er
     if (!name)
         error_set(error, STATUS_UNSUPPORTED, "%s number %" PRId64 " is not part of TOSA %s",
                   choices->noun, number, VERSION_NAMES[version]);
-    else if (number < 0 || (choices->first_unsupported && number >= choices->first_unsupported))
+    else if (choices->first_unsupported && number >= choices->first_unsupported)
         error_set(error, STATUS_UNSUPPORTED, "%s %.100s is not part of TOSA %s", choices->noun,
                   name, VERSION_NAMES[version]);
     else

@@ -250,7 +250,8 @@ static const struct {
     {{.status = "unpredictable"}, LEVEL_NONE, 1, REFERENCE_FAILS("wrong")},
     {{.shape = RANK_7, .status = "unpredictable"}, LEVEL_8K, 3, ALL("unpredictable")},
     {{.shape = RANK_7}, LEVEL_8K, 3, ALL("unpredictable")},
-    {{.op = "MATMUL_T_BLOCK_SCALED"}, LEVEL_NONE, 3, ALL("unsupported")},
+    {{.op = "RESERVED"}, LEVEL_NONE, 3, ALL("unsupported")},
+    {{.op = "CLAPM"}, LEVEL_NONE, 3, "ref=inconclusive"},
     {{.shape = "["}, LEVEL_NONE, 3, "ref=inconclusive"},
 };
 

@@ -97,6 +97,7 @@ static const struct {
     const char *message;
 } REFUSALS[] = {
     {V0_80, "shap: [1]", STATUS_BAD_INPUT, "unknown key 'shap'"},
+    {V0_80, "type: 'int8'", STATUS_BAD_INPUT, "not part of TOSA 0.80; did you mean 'INT8'?"},
     {V0_70, "is_unranked: true", STATUS_BAD_INPUT, "unknown key 'is_unranked'"},
     {V0_80, "data: [256]", STATUS_BAD_INPUT, "from 0 to 255, not 256"},
     {V0_80, "type: 'INT8', values: [128]", STATUS_BAD_INPUT, "from -128 to 127, not 128"},
