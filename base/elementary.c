@@ -12,13 +12,23 @@
 
 enum {
     DOUBLE_FRACTION_BITS = DBL_MANT_DIG - 1,
-    TRUSTED_ULPS = 256, /* far more than any C library's error in these functions */
-    WORKING_BITS = 256, /* for a function of several steps */
+    TRUSTED_ULPS = 1024, /* far more than the error of any estimate */
+    WORKING_BITS = 256,  /* for a function of several steps */
 };
 
 static double sigmoid(double x)
 {
     return 1 / (1 + exp(-x));
+}
+
+/* The C library's is several times slower than its exp. Away from zero, the subtraction magnifies
+ * the error of exp at most 32 times. */
+static double quick_tanh(double x)
+{
+    if (fabs(x) < 0x1p-6)
+        return tanh(x);
+    const double decay = exp(-2 * fabs(x));
+    return copysign((1 - decay) / (1 + decay), x);
 }
 
 static double rsqrt(double x)
@@ -57,7 +67,7 @@ static const struct {
     [FUNCTION_LOG] = {log, mpfr_log},
     [FUNCTION_SIN] = {sin, mpfr_sin},
     [FUNCTION_COS] = {cos, mpfr_cos},
-    [FUNCTION_TANH] = {tanh, mpfr_tanh},
+    [FUNCTION_TANH] = {quick_tanh, mpfr_tanh},
     [FUNCTION_ERF] = {erf, mpfr_erf},
     [FUNCTION_SIGMOID] = {sigmoid, precise_sigmoid},
     [FUNCTION_RSQRT] = {rsqrt, mpfr_rec_sqrt},
@@ -79,7 +89,7 @@ static bool is_near_tie(double value, Precision precision)
     const uint64_t significand = implicit_one | (bits & (implicit_one - 1));
     const uint64_t half = UINT64_C(1) << (dropped_bits - 1);
     const uint64_t dropped = significand & (2 * half - 1);
-    return dropped + TRUSTED_ULPS >= half && dropped <= half + TRUSTED_ULPS;
+    return dropped - half + TRUSTED_ULPS <= UINT64_C(2) * TRUSTED_ULPS; /* both sides at once */
 }
 
 /* Rounds to odd with a few spare bits, which a later rounding to nearest cannot get wrong. */
