@@ -120,7 +120,7 @@ conformance: $(BUILD)/tosacheck
 		--json $(BUILD)/conformance/report.json --junit $(BUILD)/conformance/junit.xml
 
 C_FILES = $(filter-out build/% $(BUILD)/%,$(wildcard */*.[ch] */*/*.[ch] */*/*/*.[ch]))
-scripts_in = $(shell grep -lsE '^.!.*$1' scripts/* .ci/*)
+scripts_in = $(shell grep -lsE '^.!.*$1' scripts/* .ci/* bench/*.py)
 VENV := $(BUILD)/venv
 
 $(VENV)/requirements.txt: scripts/requirements.txt | deps-python
