@@ -27,6 +27,11 @@ typedef struct {
     bool states_status;     /* whether the descriptor says how the graph must end */
     Status expected_status; /* if so: STATUS_OK, STATUS_UNPREDICTABLE or STATUS_ILLEGAL */
     bool goldens_are_exact; /* floats too; otherwise only stored integers bind the reference */
+
+    bool is_generated; /* by a suite */
+    /* The data is test set `data_set` (0 to 5) of the specification's appendix on dot products. */
+    bool has_data_set;
+    int data_set;
 } Case;
 
 typedef struct {
