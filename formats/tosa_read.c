@@ -374,6 +374,37 @@ static BlockSource *find_main(Reader *reader, const Item *root)
     return named ? named : main->first;
 }
 
+static bool check_closed(const Graph *graph, const ValueList *values, Error *error)
+{
+    for (size_t i = 0; i < values->count; i++) {
+        const Shape *shape = &values->items[i]->tensor.shape;
+        if (shape->rank != RANK_OPEN && shape_is_open(shape))
+            return FAIL(error, STATUS_UNPREDICTABLE,
+                        "%s: REQUIRE(1 <= shape[i]): '%s' has a size of -1, and no input is open",
+                        graph->source ? graph->source : "graph", values->items[i]->name);
+    }
+    return true;
+}
+
+/* A size of -1 is open only in a graph with an open input. Elsewhere it is just below 1, as in
+ * Arm's illegal graphs, which inference would otherwise repair. */
+static bool check_open_sizes(const Graph *graph, Error *error)
+{
+    const ValueList *inputs = &graph_main(graph)->inputs;
+    for (size_t i = 0; i < inputs->count; i++)
+        if (shape_is_open(&inputs->items[i]->tensor.shape))
+            return true;
+    bool ok = true;
+    for (size_t b = 0; ok && b < graph->blocks.count; b++) {
+        const Block *block = graph->blocks.items[b];
+        ok = check_closed(graph, &block->inputs, error);
+        for (size_t i = 0; ok && i < block->nodes.count; i++)
+            ok = block->nodes.items[i]->defect ||
+                 check_closed(graph, &block->nodes.items[i]->outputs, error);
+    }
+    return ok;
+}
+
 static bool read_graph(Reader *reader, const Item *root)
 {
     Graph *graph = reader->graph;
@@ -389,7 +420,7 @@ static bool read_graph(Reader *reader, const Item *root)
               LIST_PUSH(&reader->scratch, &reader->queue, main, reader->error);
     for (size_t i = 0; ok && i < reader->queue.count; i++)
         ok = read_block(reader, reader->queue.items[i]);
-    return ok;
+    return ok && check_open_sizes(graph, reader->error);
 }
 
 static bool check_features(const Item *root, Error *error)

@@ -30,8 +30,29 @@ START_TEST(a_signature_of_the_draft_is_unsupported_only_in_a_draft_file)
 }
 END_TEST
 
+static Graph *read_abs(int input_size, Error *error)
+{
+    return read_main_block(
+        V1_0, error,
+        "operators: [{op: 'ABS', inputs: ['x'], outputs: ['y']}], inputs: ['x'], outputs: ['y'],"
+        "tensors: [{name: 'x', type: 'INT32', shape: [%d]}, {name: 'y', type: 'INT32', shape: "
+        "[-1]}]",
+        input_size);
+}
+
+START_TEST(a_size_of_minus_one_is_open_only_beside_an_open_input)
+{
+    Error error;
+    ASSERT_FAILS(read_abs(2, &error), &error, STATUS_UNPREDICTABLE, "'y' has a size of -1");
+    Graph *graph = read_abs(-1, &error);
+    ASSERT_OK(graph, &error);
+    graph_destroy(graph);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_size_of_minus_one_is_open_only_beside_an_open_input);
     tcase_add_loop_test(tests, a_signature_of_the_draft_is_unsupported_only_in_a_draft_file, 0,
                         COUNT_OF(CASTS));
 }
