@@ -31,10 +31,43 @@ static Level level_for(const ArmOptions *options, const Graph *graph)
     return graph->version >= TOSA_1_0 ? LEVEL_8K : LEVEL_NONE;
 }
 
+static void keep_first_error(void *context, const Node *node, const char *rule,
+                             const Error *finding)
+{
+    (void)node;
+    Error *first = context;
+    const bool is_error = finding->status == STATUS_ILLEGAL ||
+                          strcmp(rule, "REQUIRE(1 <= shape[i])") == 0 ||
+                          strcmp(rule, "LEVEL_CHECK(rank <= max_rank)") == 0;
+    if (is_error && first->status == STATUS_OK) {
+        *first = *finding;
+        first->status = STATUS_ILLEGAL;
+    }
+}
+
+/* From 1.0, Arm's model calls a graph illegal if it is also unpredictable, and if it cannot make
+ * its tensors. Its runner expects the same, and TOSA allows any outcome for such a graph.
+ * Without a graph, `error` holds why reading it failed. */
+static bool validate(const Session *session)
+{
+    Graph *graph = session->test.graph;
+    Error first = {0}, *error = session->error;
+    if (!graph) {
+        error->status = error->status == STATUS_UNPREDICTABLE ? STATUS_ILLEGAL : error->status;
+        return false;
+    }
+    if (graph_validate_each(graph, level_for(session->options, graph), keep_first_error, &first,
+                            error))
+        return true;
+    if (graph->version >= TOSA_1_0 && first.status != STATUS_OK)
+        *error = first;
+    return false;
+}
+
 static bool validate_only(Session *session)
 {
-    Graph *graph = session->test.graph = model_read(session->job.model, session->error);
-    return graph && graph_validate(graph, level_for(session->options, graph), session->error);
+    session->test.graph = model_read(session->job.model, session->error);
+    return validate(session);
 }
 
 static bool check_generated(const ArmJob *job, Error *error)
@@ -59,11 +92,8 @@ static bool load(Session *session)
     }
     if (!test->is_bare && test->graph)
         return FAIL(error, STATUS_BAD_INPUT, "%s: is a descriptor, not a graph", job->model);
-    if (!test->graph) {
-        *error = test->validity;
-        return false;
-    }
-    if (!graph_validate(test->graph, level_for(session->options, test->graph), error))
+    *error = test->validity;
+    if (!validate(session))
         return false;
     /* Otherwise the rest would be the seeded inputs of a bare model. */
     const size_t count = graph_main(test->graph)->inputs.count;

@@ -374,7 +374,7 @@ START_TEST(arms_default_level_follows_the_version)
     ck_assert_int_eq(tosacheck("--validate_only 1 --tosa_file deep_old.json"), 0);
     ck_assert_int_eq(tosacheck("--validate_only 1 --tosa_file deep_old.json --tosa_level EIGHTK"),
                      1);
-    ck_assert_int_eq(tosacheck("--validate_only 1 --tosa_file deep_new.json"), 1);
+    ck_assert_int_eq(tosacheck("--validate_only 1 --tosa_file deep_new.json"), 2); /* as Arm's */
     ck_assert_int_eq(tosacheck("--validate_only 1 --tosa_file deep_new.json --tosa_level NONE"), 0);
 }
 END_TEST
