@@ -2,6 +2,7 @@
 # make check        unit and property tests
 # make conformance  the reference against its goldens, and each backend against the reference
 # make bench        speed beside oneDNN; BACKEND=avx2 measures another tier
+# make crosscheck   against Arm's model; SAMPLE=N for about N cases, LEGACY=dirs adds 0.x cases
 # make lint         formatting, static analysis and the include direction; `make format` reformats
 # make goldens      recomputes the goldens of conformance/tests in exact arithmetic
 #
@@ -46,7 +47,7 @@ LIBRARY := $(BUILD)/obj/internal.a
 say = $(if $V,,@printf '  %-7s%s\n' '$1' '$(if $(filter %.o,$@),$<,$@)';)
 quote = '$(subst ','\'',$1)'
 
-.PHONY: all check conformance bench lint format goldens objects clean FORCE
+.PHONY: arm-tools crosscheck all check conformance bench lint format goldens objects clean FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -154,6 +155,28 @@ bench: $(call objects_of,$(filter-out bench/onednn.c,$(BENCH_SOURCES))) $(LIBRAR
 	$(call say,link)$(CC) $(COMPILE_FLAGS) $(LDFLAGS) -o $(BUILD)/bench bench/onednn.c $^ $(LDLIBS) \
 		$$($(HAS_ONEDNN) && echo -ldnnl)
 	@OMP_NUM_THREADS=1 $(BUILD)/bench $(BACKEND)
+
+# Arm's tosa-tools, for tests and benchmarks only. Its programs start faster from their real folder,
+# $(ARM_TOOLS)/programs, than through the Python wrappers in bin.
+ARM_TOOLS := $(BUILD)/arm-tools
+ARM_PYTHON := OPENBLAS_NUM_THREADS=1 $(ARM_TOOLS)/bin/python
+ARM_CASES := $(BUILD)/crosscheck/$(if $(SAMPLE),sample-$(SAMPLE),all)-seed-$(or $(SEED),1)
+
+arm-tools: $(ARM_TOOLS)/requirements.txt
+
+$(ARM_TOOLS)/requirements.txt: scripts/arm-requirements.txt | deps-python
+	$(call say,pip)python3 -m venv --clear $(ARM_TOOLS)
+	@$(ARM_TOOLS)/bin/pip install --quiet --disable-pip-version-check -r $<
+	@cd $(ARM_TOOLS) && ln -s lib/python3*/site-packages/bin programs
+	@cp $< $@
+
+$(ARM_CASES)/complete: scripts/arm-cases $(ARM_TOOLS)/requirements.txt
+	@rm -rf $(@D)
+	$(call say,gen)$(ARM_PYTHON) $< $(@D) $(SAMPLE:%=--sample=%) $(SEED:%=--seed=%)
+	@touch $@
+
+crosscheck: $(BUILD)/tosacheck $(ARM_CASES)/complete
+	@$(ARM_PYTHON) scripts/crosscheck --program $< $(if $(SAMPLE),--sample) $(ARM_CASES) $(LEGACY)
 
 clean:
 	rm -rf $(BUILD)
