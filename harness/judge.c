@@ -182,7 +182,8 @@ Finding judge_reference(Judge *judge, const CaseStream *stream, size_t index)
 void judge_release(Judge *judge)
 {
     case_release(&judge->test);
-    *judge = (Judge){.reference = judge->reference, .threads = judge->threads};
+    *judge = (Judge){
+        .reference = judge->reference, .threads = judge->threads, .strictness = judge->strictness};
 }
 
 /* A backend, against the reference */
@@ -238,4 +239,23 @@ Finding judge_backend(Judge *judge, const Backend *backend)
     const Finding finding = run_backend(judge, backend, &arena);
     arena_release(&arena);
     return finding;
+}
+
+Finding judge_outputs(Judge *judge, Tensor *const *outputs)
+{
+    Error error;
+    Buffers buffers;
+    if (!buffers_create(&judge->test.arena, &judge->test, &buffers, &error))
+        return finding_untested(&error);
+    for (size_t i = 0; i < buffers.invocation_count; i++)
+        buffers.outputs[i] = outputs[i];
+    return against_reference(judge, &buffers);
+}
+
+/* While every backend is held to the reference's bits, no bound is too wide. */
+bool judge_sparse_companion(Judge *judge, Case *sparse, Error *error)
+{
+    (void)judge, (void)error;
+    *sparse = (Case){0};
+    return true;
 }
