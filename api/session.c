@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "api/boundary.h"
+#include "base/limits.h"
 #include "harness/backends/catalog.h"
 #include "ref/ref.h"
 
@@ -90,8 +91,9 @@ static bool prepare(tc_session *session, const tc_graph *graph, const char *name
 {
     if (!graph->is_valid)
         return FAIL(error, STATUS_BAD_INPUT, "the graph has not passed tc_graph_validate");
-    if (thread_count < 0)
-        return FAIL(error, STATUS_BAD_INPUT, "%d is not a number of threads", thread_count);
+    if (thread_count < 0 || thread_count > LIMIT_THREADS)
+        return FAIL(error, STATUS_BAD_INPUT, "%d is not a number of threads from 0 to %d",
+                    thread_count, LIMIT_THREADS);
     Backend *backend = &session->backend;
     if (!backend_find(name ? name : "ref", backend, error))
         return false;

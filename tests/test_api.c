@@ -58,6 +58,9 @@ START_TEST(resolves_open_shapes_and_runs)
                   "does not fit");
     ASSERT_TC_OK(tc_graph_set_input_shape(graph, 0, 1, (int64_t[]){2}, &error));
     session = start(graph);
+    tc_session *crowded;
+    ASSERT_STATUS(tc_session_create(graph, NULL, 1025, &crowded, &error), TC_BAD_INPUT,
+                  "0 to 1024");
     ck_assert_uint_eq(tc_graph_output(graph, 0).size, 8);
     ck_assert_ptr_null(tc_graph_output(graph, 1).name);
 

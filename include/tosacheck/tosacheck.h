@@ -92,7 +92,7 @@ tc_status tc_graph_validate(tc_graph *graph, tc_level level, tc_error *error);
 typedef struct tc_session tc_session;
 
 /* `backend` is a name that `tosacheck backends` lists as built in, or NULL for "ref". `threads` is
- * 0 for one on each CPU; results do not depend on it. */
+ * at most 1024, or 0 for one on each CPU; results do not depend on it. */
 tc_status tc_session_create(const tc_graph *graph, const char *backend, int threads,
                             tc_session **session, tc_error *error);
 
