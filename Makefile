@@ -16,7 +16,7 @@ OBJCOPY ?= objcopy
 # Fusing a multiply with an add would change results, so no CFLAGS may turn it back on.
 override CPPFLAGS += -I. -Iinclude -D_GNU_SOURCE
 override CFLAGS += -std=c11 -ffp-contract=off -fno-fast-math -fno-math-errno -pthread
-override LDLIBS += -ljson-c -lmpfr -lpthreadpool -lm
+override LDLIBS += -ljson-c -lmpfr -lm
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 ifeq ($(WERROR),yes)
 override CFLAGS += -Werror

@@ -1,9 +1,15 @@
+/* Not pthreadpool, which hangs if a thread cannot be started and spins while it waits; nor OpenMP,
+ * which hangs after fork(). */
 #include "base/threads.h"
 
-#include <pthreadpool.h>
+#include <errno.h>
+#include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <unistd.h>
+
+#include "base/memory.h"
 
 typedef struct {
     RangeTask *task;
@@ -11,6 +17,17 @@ typedef struct {
     int64_t count, grain;
     _Atomic int64_t next;
 } Job;
+
+struct Threads {
+    pthread_mutex_t lock; /* for all up to `stopping` */
+    pthread_cond_t news, all_idle;
+    Job *job; /* NULL once a worker has found nothing left of it */
+    int busy, numbered;
+    bool stopping;
+
+    int helper_count;
+    pthread_t helpers[]; /* the workers besides the caller, who is number 0 */
+};
 
 int cpu_count(void)
 {
@@ -21,61 +38,97 @@ int cpu_count(void)
     return online > 0 ? (int)online : 1;
 }
 
-/* Without the flag, idle workers spin for a million rounds before they sleep. */
-static void run_then_sleep(pthreadpool_t pool, pthreadpool_task_1d_t task, void *context)
+/* Takes ranges of the current job until none is left. The lock is held before and after. */
+static void work(Threads *threads, int worker)
 {
-    pthreadpool_parallelize_1d(pool, task, context, pthreadpool_get_threads_count(pool),
-                               PTHREADPOOL_FLAG_YIELD_WORKERS);
+    Job *job = threads->job;
+    threads->busy++;
+    pthread_mutex_unlock(&threads->lock);
+    for (;;) {
+        const int64_t begin = atomic_fetch_add(&job->next, job->grain);
+        if (begin >= job->count)
+            break;
+        const int64_t end = job->count - begin > job->grain ? begin + job->grain : job->count;
+        job->task(job->context, worker, begin, end);
+    }
+    pthread_mutex_lock(&threads->lock);
+    threads->job = NULL;
+    if (--threads->busy == 0)
+        pthread_cond_signal(&threads->all_idle);
 }
 
-static void do_nothing(void *context, size_t worker)
+static void *help(void *pool)
 {
-    (void)context, (void)worker;
+    Threads *threads = pool;
+    pthread_mutex_lock(&threads->lock);
+    const int worker = ++threads->numbered;
+    while (!threads->stopping) {
+        if (threads->job)
+            work(threads, worker);
+        else
+            pthread_cond_wait(&threads->news, &threads->lock);
+    }
+    pthread_mutex_unlock(&threads->lock);
+    return NULL;
 }
 
 Threads *threads_create(int count, Error *error)
 {
     count = count > 0 ? count : cpu_count();
-    pthreadpool_t pool = pthreadpool_create((size_t)count);
-    if (pool)
-        run_then_sleep(pool, do_nothing, NULL);
-    else
-        error_set(error, STATUS_SYSTEM, "cannot start %d threads", count);
-    return (Threads *)pool;
+    Threads *threads = memory_zeroed(1, sizeof *threads + (size_t)count * sizeof(pthread_t), error);
+    if (!threads)
+        return NULL;
+    *threads = (Threads){.lock = PTHREAD_MUTEX_INITIALIZER,
+                         .news = PTHREAD_COND_INITIALIZER,
+                         .all_idle = PTHREAD_COND_INITIALIZER};
+    for (; threads->helper_count < count - 1; threads->helper_count++) {
+        const int cause =
+            pthread_create(&threads->helpers[threads->helper_count], NULL, help, threads);
+        if (cause) {
+            threads_destroy(threads);
+            errno = cause;
+            error_set_errno(error, "cannot start %d threads", count);
+            return NULL;
+        }
+    }
+    return threads;
 }
 
 void threads_destroy(Threads *threads)
 {
-    pthreadpool_destroy((pthreadpool_t)threads);
+    if (!threads)
+        return;
+    pthread_mutex_lock(&threads->lock);
+    threads->stopping = true;
+    pthread_cond_broadcast(&threads->news);
+    pthread_mutex_unlock(&threads->lock);
+    for (int i = 0; i < threads->helper_count; i++)
+        pthread_join(threads->helpers[i], NULL);
+    pthread_cond_destroy(&threads->all_idle);
+    pthread_cond_destroy(&threads->news);
+    pthread_mutex_destroy(&threads->lock);
+    free(threads);
 }
 
 int threads_count(const Threads *threads)
 {
-    return (int)pthreadpool_get_threads_count((pthreadpool_t)threads);
-}
-
-/* pthreadpool does not tell a task which thread runs it, so each of its items is one worker. */
-static void work(void *context, size_t worker)
-{
-    Job *job = context;
-    for (;;) {
-        const int64_t begin = atomic_fetch_add(&job->next, job->grain);
-        if (begin >= job->count)
-            return;
-        const int64_t end = job->count - begin > job->grain ? begin + job->grain : job->count;
-        job->task(job->context, (int)worker, begin, end);
-    }
+    return threads ? threads->helper_count + 1 : 1;
 }
 
 void threads_for(Threads *threads, int64_t count, int64_t grain, RangeTask *task, void *context)
 {
-    const int workers = threads_count(threads);
     if (count <= 0)
         return;
-    if (workers == 1 || count <= grain) {
+    if (threads_count(threads) == 1 || count <= grain) {
         task(context, 0, 0, count);
         return;
     }
     Job job = {task, context, count, grain > 0 ? grain : 1, 0};
-    run_then_sleep((pthreadpool_t)threads, work, &job);
+    pthread_mutex_lock(&threads->lock);
+    threads->job = &job;
+    pthread_cond_broadcast(&threads->news);
+    work(threads, 0);
+    while (threads->busy > 0)
+        pthread_cond_wait(&threads->all_idle, &threads->lock);
+    pthread_mutex_unlock(&threads->lock);
 }

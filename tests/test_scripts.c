@@ -69,7 +69,7 @@ END_TEST
 START_TEST(missing_packages_are_named)
 {
     assert_command("CC=false scripts/install-deps --check build 2>&1", 1,
-                   "missing: libc6-dev libjson-c-dev libmpfr-dev libpthreadpool-dev");
+                   "missing: libc6-dev libjson-c-dev libmpfr-dev");
 }
 END_TEST
 
