@@ -16,7 +16,7 @@ OBJCOPY ?= objcopy
 # Fusing a multiply with an add would change results, so no CFLAGS may turn it back on.
 override CPPFLAGS += -I. -Iinclude -D_GNU_SOURCE
 override CFLAGS += -std=c11 -ffp-contract=off -fno-fast-math -fno-math-errno -pthread
-override LDLIBS += -ljson-c -lmpfr -lm
+override LDLIBS += -ljson-c -lyaml -lnettle -lmpfr -lm
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 ifeq ($(WERROR),yes)
 override CFLAGS += -Werror
@@ -28,7 +28,7 @@ endif
 sources_in = $(sort $(wildcard $(foreach dir,$1,$(dir)/*.c $(dir)/*/*.c $(dir)/*/*/*.c)))
 objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
 
-LIBRARY_SOURCES := $(call sources_in,base tosa formats ref runtime harness)
+LIBRARY_SOURCES := $(call sources_in,base tosa formats ref runtime harness conformance)
 # The compiler may not be installed yet.
 ifeq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)),)
 LIBRARY_SOURCES := $(filter-out runtime/kernels/x86/%,$(LIBRARY_SOURCES))

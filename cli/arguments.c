@@ -59,7 +59,9 @@ bool read_count(Argument argument, Error *error)
 
 bool read_seed(Argument argument, Error *error)
 {
-    if (!scan_number(&argument.text, 0, UINT64_MAX, argument.field) || *argument.text)
+    SeedChoice *seed = argument.field;
+    seed->is_given = true;
+    if (!scan_number(&argument.text, 0, UINT64_MAX, &seed->value) || *argument.text)
         return FAIL(error, STATUS_BAD_INPUT, "expected a whole number from 0 to 2^64 - 1");
     return true;
 }
@@ -152,9 +154,18 @@ bool read_input_shape(Argument argument, Error *error)
 CaseOptions case_options_of(const Arguments *arguments)
 {
     return (CaseOptions){.level = arguments->level,
-                         .seed = arguments->seed,
+                         .seed = arguments->seed.value,
                          .input_files = arguments->input_files.items,
                          .input_file_count = arguments->input_files.count,
                          .input_shapes = arguments->input_shapes.items,
                          .input_shape_count = arguments->input_shapes.count};
+}
+
+SuiteOptions suite_options_of(const Arguments *arguments)
+{
+    return (SuiteOptions){.has_seed = arguments->seed.is_given,
+                          .seed = arguments->seed.value,
+                          .has_version = arguments->version.is_given,
+                          .version = arguments->version.version,
+                          .level = arguments->level};
 }

@@ -1,12 +1,18 @@
 /* What a command line can say, and the readers of each kind of value. */
 #pragma once
 
+#include "conformance/suite.h"
 #include "harness/convert.h"
 #include "harness/stream.h"
 
 typedef LIST(const char *) TextList;
 typedef LIST(InputFile) InputFileList;
 typedef LIST(InputShape) InputShapeList;
+
+typedef struct {
+    bool is_given;
+    uint64_t value;
+} SeedChoice;
 
 /* Zero stands for an option that was not given. */
 typedef struct {
@@ -15,7 +21,7 @@ typedef struct {
 
     int threads;
     Level level;
-    uint64_t seed;
+    SeedChoice seed;
 
     const char *backend, *output_folder, *weights;
     bool precise, dump;
@@ -47,7 +53,7 @@ ValueReader read_flag;        /* bool */
 ValueReader read_text;        /* const char * */
 ValueReader read_text_item;   /* TextList */
 ValueReader read_count;       /* int, a number of threads or processes */
-ValueReader read_seed;        /* uint64_t */
+ValueReader read_seed;        /* SeedChoice */
 ValueReader read_seconds;     /* double */
 ValueReader read_shard;       /* Shard */
 ValueReader read_level;       /* Level */
@@ -55,5 +61,6 @@ ValueReader read_version;     /* VersionChoice */
 ValueReader read_input_file;  /* InputFileList */
 ValueReader read_input_shape; /* InputShapeList */
 
-/* What the options say about loading a case. */
+/* What the options say about loading a case, and about generating a suite. */
 CaseOptions case_options_of(const Arguments *arguments);
+SuiteOptions suite_options_of(const Arguments *arguments);

@@ -1,9 +1,9 @@
 #include "harness/test.h"
 #include "cli/command.h"
 #include "cli/process.h"
+#include "conformance/sources.h"
 #include "harness/backends/built_in.h"
 #include "harness/backends/catalog.h"
-#include "harness/file_stream.h"
 
 static const Option OPTIONS[] = {
     {"--backend", "B", "a backend to test (default: all)", read_text_item, INTO(backends),
@@ -24,19 +24,21 @@ static const Option OPTIONS[] = {
      read_seconds, INTO(reference_timeout)},
     {"--level", "none|8k", "skip graphs beyond this level (default: none)", read_level,
      INTO(level)},
-    {"--seed", "N", "for the inputs of a MODEL (default: 0)", read_seed, INTO(seed)},
+    {"--seed", "N", "for generated data (default: a suite's own, or 0)", read_seed, INTO(seed)},
+    {"--tosa-version", "V", "of a suite's cases: 0.60, 0.70, 0.80 or 1.0 (default: its own)",
+     read_version, INTO(version)},
 };
 
 static ExitStatus execute(Arena *arena, const Arguments *arguments, Error *error)
 {
     BackendList backends = {0};
+    const SuiteOptions generating = suite_options_of(arguments);
     CaseStream stream;
     int stop;
     if (!backends_choose(arena, arguments->backends.items, arguments->backends.count, &backends,
                          error) ||
-        !file_stream_open(arena, arguments->operands.items, arguments->operands.count,
-                          &(CaseOptions){.level = arguments->level, .seed = arguments->seed},
-                          &stream, error) ||
+        !sources_open(arena, arguments->operands.items, arguments->operands.count, &generating,
+                      &stream, error) ||
         !process_catch_interruptions(&stop, error))
         return EXIT_TROUBLE;
     const TestOptions options = {
@@ -51,6 +53,7 @@ static ExitStatus execute(Arena *arena, const Arguments *arguments, Error *error
         .reference_timeout = arguments->reference_timeout,
         .stop = stop,
         .log = stdout,
+        .progress = stderr,
         .json_path = arguments->json_path,
         .junit_path = arguments->junit_path,
     };
@@ -60,15 +63,16 @@ static ExitStatus execute(Arena *arena, const Arguments *arguments, Error *error
 const Command TEST_COMMAND = {
     .name = "test",
     .summary = "Check the reference against goldens, and backends against the reference",
-    .operands = "CASE|DIR|MODEL...",
+    .operands = "SUITE|CASE|DIR|MODEL...",
     .min_operands = 1,
     .max_operands = SIZE_MAX,
     .options = OPTIONS,
     .option_count = COUNT_OF(OPTIONS),
-    .details = "DIR stands for every desc.json and .json5 descriptor below it.\n"
+    .details = "SUITE is quick, standard, full or a YAML file.\n"
+               "DIR stands for every desc.json and .json5 descriptor below it.\n"
                "Exit status: 0 something was tested and nothing failed, 1 a case failed,\n"
                "3 nothing was tested, a case is unreadable, or any other error.\n\n"
                "Example:\n"
-               "  tosacheck test conformance/tests --backend native --junit report.xml\n",
+               "  tosacheck test quick --backend native --junit report.xml\n",
     .execute = execute,
 };

@@ -6,8 +6,10 @@
 #include "harness/backend.h"
 #include "harness/compare.h"
 #include "harness/exit_status.h"
+#include "harness/progress.h"
 #include "harness/stream.h"
 #include "harness/verdict.h"
+#include "tosa/coverage.h"
 
 /* One backend on one case. No text is escaped. */
 typedef struct {
@@ -26,7 +28,8 @@ typedef struct {
     Shard shard;
     const Result *results; /* by case, then by backend */
     size_t result_count;
-    bool complete; /* false if the run was cut short */
+    Coverage coverage; /* of the cases that some backend passed or failed */
+    bool complete;     /* false if the run was cut short */
 } Report;
 
 typedef struct {
@@ -50,6 +53,7 @@ void difference_print(FILE *stream, const Difference *difference);
 /* Prints results as they come: every failure and error, and the first few notes and skips. */
 typedef struct {
     FILE *stream;
+    Progress progress;
     size_t notes, skips;
     Result previous;
 } Console;

@@ -5,8 +5,10 @@
 
 enum { MAX_NOTES = 10, MAX_SKIPS = 10 };
 
-static void print_heading(FILE *stream, const char *label, const Result *result)
+static void print_heading(Console *console, const char *label, const Result *result)
 {
+    FILE *stream = console->stream;
+    progress_hide(&console->progress);
     fprintf(stream, "%s ", label);
     escape_print(stream, result->id, ESCAPE_TERMINAL);
     if (!result->is_error) {
@@ -43,16 +45,16 @@ void console_print_result(Console *console, const Result *result)
 {
     const Outcome outcome = verdict_outcome(result->verdict);
     if (outcome == OUTCOME_FAILED || result->is_error) {
-        print_heading(console->stream, result->is_error ? "ERROR" : "FAIL", result);
+        print_heading(console, result->is_error ? "ERROR" : "FAIL", result);
         if (result->difference)
             difference_print(console->stream, result->difference);
         print_quoted(console->stream, result->printed);
     } else if (result->noteworthy) {
         if (console->notes++ < MAX_NOTES)
-            print_heading(console->stream, "NOTE", result);
+            print_heading(console, "NOTE", result);
     } else if (outcome == OUTCOME_SKIPPED && !repeats(result, &console->previous)) {
         if (console->skips++ < MAX_SKIPS)
-            print_heading(console->stream, "SKIP", result);
+            print_heading(console, "SKIP", result);
     }
     console->previous = *result;
     fflush(console->stream);
@@ -82,11 +84,23 @@ static void print_backend(FILE *stream, const Report *report, const Backend *bac
     fputs(conformant ? "; conformant on the cases tested\n" : "\n", stream);
 }
 
+static void print_coverage(FILE *stream, const Coverage *coverage)
+{
+    const CoverageSummary summary = coverage_summarize(coverage);
+    if (coverage->versions)
+        fprintf(stream,
+                "coverage: %zu of %zu operators, %zu of %zu type signatures, "
+                "%zu of %zu ERROR_IF rules\n",
+                summary.operators.covered, summary.operators.total, summary.signatures.covered,
+                summary.signatures.total, summary.rules.covered, summary.rules.total);
+}
+
 void console_print_summary(const Console *console, const Report *report)
 {
     FILE *stream = console->stream;
     if (console->notes > MAX_NOTES || console->skips > MAX_SKIPS)
         fputs("More notes or skips are not shown; --json lists them all.\n", stream);
+    print_coverage(stream, &report->coverage);
     for (size_t i = 0; i < report->backend_count; i++)
         print_backend(stream, report, &report->backends[i]);
 

@@ -115,6 +115,23 @@ static json_object *describe_backend(Writer *writer, const Report *report, const
     return object;
 }
 
+static void add_share(Writer *writer, json_object *parent, const char *key, Share share)
+{
+    json_object *object = add(writer, parent, key, json_object_new_object());
+    add_count(writer, object, "covered", share.covered);
+    add_count(writer, object, "total", share.total);
+}
+
+static json_object *describe_coverage(Writer *writer, const Coverage *coverage)
+{
+    const CoverageSummary summary = coverage_summarize(coverage);
+    json_object *object = json_object_new_object();
+    add_share(writer, object, "operators", summary.operators);
+    add_share(writer, object, "signatures", summary.signatures);
+    add_share(writer, object, "error_rules", summary.rules);
+    return object;
+}
+
 /* Writes `value` on one line after `prefix`, and releases it. */
 static void emit(Writer *writer, const char *prefix, json_object *value)
 {
@@ -136,6 +153,7 @@ bool report_write_json(FILE *stream, const Report *report, Error *error)
                 report->shard.count);
     const Tally tally = report_tally(report, NULL);
     emit(&writer, "  \"summary\": ", describe_outcomes(&writer, &tally));
+    emit(&writer, ",\n  \"coverage\": ", describe_coverage(&writer, &report->coverage));
 
     fputs(",\n  \"backends\": [", stream);
     for (size_t i = 0; i < report->backend_count; i++)

@@ -2,6 +2,7 @@
  * request of its own, so the parent always knows whom a crash or a hang belongs to. */
 #include "harness/schedule.h"
 
+#include "base/clock.h"
 #include "harness/judge.h"
 #include "harness/worker.h"
 
@@ -14,7 +15,9 @@ typedef struct {
 
 typedef struct {
     Finding finding;
-    bool backends_can_run; /* after the reference's step */
+    /* After the reference's step: */
+    bool backends_can_run;
+    Coverage coverage;
 } Reply;
 
 /* What one worker is doing. */
@@ -22,6 +25,7 @@ typedef struct {
     Step step;
     size_t next_backend; /* the first without a result */
     double reference_seconds;
+    Coverage coverage;
     bool resumed; /* the case is being loaded again, after a backend took its worker down */
     bool suspect; /* something failed in this process, which may have damaged its memory */
 } Job;
@@ -34,7 +38,8 @@ typedef struct {
     Job *jobs;
     Result *table;  /* by case and backend; an entry without an id is empty */
     bool *finished; /* by case */
-    size_t started, published, result_count;
+    Coverage *coverage;
+    size_t started, finished_count, published, result_count;
 } Schedule;
 
 /* In a worker */
@@ -56,6 +61,8 @@ static void serve(const void *context, int channel)
         else
             reply.finding = judge_backend(&judge, &plan->backends[step.backend]);
         reply.backends_can_run = judge.expected != NULL;
+        if (step.backend == REFERENCE && judge.test.graph && !reply.finding.is_error)
+            coverage_add_graph(&reply.coverage, judge.test.graph);
         worker_reply(channel, &reply, sizeof reply);
     }
     judge_release(&judge);
@@ -169,6 +176,7 @@ static bool end_step(Schedule *schedule, const Worker *worker, Job *job, const R
         return record(schedule, job->step, &reply->finding, worker->tail, seconds);
     }
     job->reference_seconds = seconds;
+    job->coverage = reply->coverage;
     if (!reply->backends_can_run)
         return settle_case(schedule, job, reply->finding, worker->tail, seconds);
     return !schedule->plan->tests_reference ||
@@ -204,6 +212,21 @@ static bool begin_next_case(Schedule *schedule, Worker *worker, Job *job)
     return begin_step(schedule, worker, job, REFERENCE);
 }
 
+static void finish_case(Schedule *schedule, const Job *job)
+{
+    const size_t width = schedule->plan->backend_count;
+    const Result *row = &schedule->table[job->step.position * width];
+    /* The reference runs every case, so beside other backends it proves nothing about coverage. */
+    const bool others_run = backend_after(schedule->plan, REFERENCE) < width;
+    bool exercised = row[REFERENCE].verdict == VERDICT_REJECTED;
+    for (size_t i = others_run; i < width; i++)
+        exercised |= verdict_outcome(row[i].verdict) != OUTCOME_SKIPPED;
+    if (exercised)
+        coverage_merge(schedule->coverage, &job->coverage);
+    schedule->finished[job->step.position] = true;
+    schedule->finished_count++;
+}
+
 static bool attend(Schedule *schedule, Worker *worker, Job *job)
 {
     Reply reply;
@@ -216,7 +239,7 @@ static bool attend(Schedule *schedule, Worker *worker, Job *job)
         return false;
 
     if (job->next_backend == schedule->plan->backend_count) {
-        schedule->finished[job->step.position] = true;
+        finish_case(schedule, job);
         return begin_next_case(schedule, worker, job);
     }
     job->resumed = !worker->process;
@@ -242,6 +265,7 @@ static bool run_cases(Schedule *schedule, Console *console)
                 return false;
         while (schedule->published < schedule->started && schedule->finished[schedule->published])
             publish_next(schedule, console);
+        progress_update(&console->progress, schedule->finished_count, clock_seconds());
     }
     return true;
 }
@@ -257,6 +281,7 @@ bool schedule_run(const Plan *plan, Console *console, Arena *arena, Report *repo
         .jobs = arena_allocate(arena, plan->jobs, sizeof(Job), error),
         .table = arena_allocate(arena, count, plan->backend_count * sizeof(Result), error),
         .finished = arena_allocate(arena, count, sizeof(bool), error),
+        .coverage = &report->coverage,
     };
     if (!schedule.workers || !schedule.jobs || !schedule.table || !schedule.finished)
         return false;
@@ -266,6 +291,7 @@ bool schedule_run(const Plan *plan, Console *console, Arena *arena, Report *repo
         worker_stop(&schedule.workers[i]);
     while (schedule.published < schedule.started)
         publish_next(&schedule, console);
+    progress_hide(&console->progress);
     report->results = schedule.table;
     report->result_count = schedule.result_count;
     return report->complete;

@@ -16,5 +16,5 @@ typedef struct {
 } Plan;
 
 /* Gives each result to `console` as soon as all before it are known. Fills the report's results,
- * which live in `arena`, and `complete`, also when it fails or is stopped. */
+ * which live in `arena`, its coverage and `complete`, also when it fails or is stopped. */
 bool schedule_run(const Plan *plan, Console *console, Arena *arena, Report *report, Error *error);

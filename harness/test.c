@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "harness/schedule.h"
 
@@ -116,7 +117,9 @@ static ExitStatus test_in(Arena *arena, const CaseStream *stream, const TestOpti
         !prepare_file(arena, &junit, error))
         return EXIT_TROUBLE;
 
-    Console console = {.stream = options->log};
+    Console console = {.stream = options->log,
+                       .progress =
+                           progress_start(options->progress, plan.cases.count, clock_seconds())};
     Report report = {
         .backends = plan.backends, .backend_count = plan.backend_count, .shard = options->shard};
     bool ok = schedule_run(&plan, &console, arena, &report, error);

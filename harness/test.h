@@ -22,6 +22,7 @@ typedef struct {
 
     int stop; /* a descriptor that ends the run early once it can be read, or -1 */
     FILE *log;
+    FILE *progress;                     /* or NULL */
     const char *json_path, *junit_path; /* or NULL */
 } TestOptions;
 

@@ -11,17 +11,11 @@
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
-enum { PARENT_END, CHILD_END };
+#include "base/clock.h"
 
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
+enum { PARENT_END, CHILD_END };
 
 bool worker_next_request(int channel, void *request, size_t size)
 {
@@ -141,7 +135,7 @@ void worker_stop(Worker *worker)
 void worker_ask(Worker *worker, const void *request, size_t size, double time_limit)
 {
     worker->busy = true;
-    worker->asked_at = now();
+    worker->asked_at = clock_seconds();
     worker->time_limit = time_limit;
     worker->tail_size = 0;
     worker->tail[0] = '\0';
@@ -161,7 +155,7 @@ bool workers_wait(const Worker *workers, size_t count, int stop, bool *stopped, 
             continue;
         watched[used++] = (struct pollfd){.fd = worker->channel, .events = POLLIN};
         watched[used++] = (struct pollfd){.fd = worker->output, .events = POLLIN};
-        seconds = fmin(seconds, worker->asked_at + worker->time_limit - now());
+        seconds = fmin(seconds, worker->asked_at + worker->time_limit - clock_seconds());
     }
     const bool ok = poll(watched, used, (int)ceil(1000 * fmax(seconds, 0))) >= 0 ||
                     errno == EINTR || FAIL_ERRNO(error, "cannot wait for the workers");
@@ -173,7 +167,7 @@ bool workers_wait(const Worker *workers, size_t count, int stop, bool *stopped, 
 WorkerNews worker_check(Worker *worker, void *reply, size_t size)
 {
     /* The clock comes first, so that a parent which was held up never calls a reply late. */
-    WorkerNews news = {.state = WORKER_BUSY, .seconds = now() - worker->asked_at};
+    WorkerNews news = {.state = WORKER_BUSY, .seconds = clock_seconds() - worker->asked_at};
     const ssize_t received = recv(worker->channel, reply, size, MSG_DONTWAIT | MSG_TRUNC);
     const bool silent = received < 0 && (errno == EAGAIN || errno == EINTR);
     read_output(worker);

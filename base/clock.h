@@ -1,0 +1,11 @@
+#pragma once
+
+#include <time.h>
+
+/* Seconds since an arbitrary moment. They never go back. */
+static inline double clock_seconds(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
