@@ -84,7 +84,7 @@ static bool bound_linear(const Bounds *bounds, double constant, double slope)
 {
     for (Dim i = 0; i < tensor_count(bounds->outputs); i++) {
         const double x = tensor_real(bounds->operands, i);
-        tensor_set_real(bounds->outputs, i, constant + (slope ? slope * fabs(x) : 0));
+        tensor_set_real(bounds->outputs, i, constant + (slope > 0 ? slope * fabs(x) : 0));
     }
     return true;
 }

@@ -60,7 +60,7 @@ static bool read_files(const Source *source, Setting name, Setting file, const c
                     names.count, file.key, files.count);
     for (size_t i = 0; i < names.count; i++) {
         if (claimed && !file.given && !output_names_claim(claimed, files.items[i], error))
-            return FAIL_IN(error, "%s", source->root->source);
+            return FAIL_IN(error, "the descriptor's %s", file.key);
         const InputFile named = {names.items[i],
                                  path_join(source->arena, folder, files.items[i], error)};
         if (!named.file || !LIST_PUSH(source->arena, result, named, error))
