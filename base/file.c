@@ -47,6 +47,13 @@ bool path_is_folder(const char *path)
     return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
 }
 
+bool path_is_same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
 bool path_stays_inside(const char *name)
 {
     if (name[0] == '/' || name[0] == '\0')
@@ -204,4 +211,25 @@ bool file_write(const char *path, Bytes bytes, Error *error)
     if (bytes.size > 0)
         fwrite(bytes.data, 1, bytes.size, file.stream);
     return output_commit(&file, error);
+}
+
+bool memory_file_open(MemoryFile *file, Error *error)
+{
+    *file = (MemoryFile){0};
+    file->stream = open_memstream(&file->data, &file->size);
+    return file->stream || FAIL(error, STATUS_LIMIT, "out of memory");
+}
+
+bool memory_file_content(MemoryFile *file, Bytes *content, Error *error)
+{
+    if (fflush(file->stream) != 0 || ferror(file->stream))
+        return FAIL(error, STATUS_LIMIT, "out of memory");
+    *content = (Bytes){(const uint8_t *)file->data, file->size};
+    return true;
+}
+
+void memory_file_close(MemoryFile *file)
+{
+    fclose(file->stream);
+    free(file->data);
 }

@@ -16,6 +16,9 @@ char *path_tidy(Arena *arena, const char *path, Error *error);
 
 bool path_is_folder(const char *path);
 
+/* Whether both exist, and are one file under any names. */
+bool path_is_same_file(const char *a, const char *b);
+
 /* Whether `name`, joined to any folder, names a file inside it: relative, and without "..". */
 bool path_stays_inside(const char *name);
 
@@ -41,3 +44,16 @@ bool output_commit(OutputFile *file, Error *error);
 void output_discard(OutputFile *file);
 
 bool file_write(const char *path, Bytes bytes, Error *error);
+
+/* A stream into memory. It must not move while it is open. */
+typedef struct {
+    FILE *stream; /* write errors need no checks: memory_file_content reports them */
+    char *data;
+    size_t size;
+} MemoryFile;
+
+bool memory_file_open(MemoryFile *file, Error *error);
+
+/* All that was written. It lasts until the next write, or the close. */
+bool memory_file_content(MemoryFile *file, Bytes *content, Error *error);
+void memory_file_close(MemoryFile *file);

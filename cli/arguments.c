@@ -7,6 +7,9 @@
 #include <string.h>
 #include <strings.h>
 
+#include "cli/process.h"
+#include "harness/backends/built_in.h"
+
 enum { MAX_COUNT = 1024 };
 
 /* Reads decimal digits and moves past them. strtoull alone would accept spaces and a sign. */
@@ -66,14 +69,42 @@ bool read_seed(Argument argument, Error *error)
     return true;
 }
 
-bool read_seconds(Argument argument, Error *error)
+static bool read_positive(Argument argument, const char *unit, Error *error)
 {
     char *end;
-    const double seconds = strtod(argument.text, &end);
+    const double number = strtod(argument.text, &end);
     const bool is_decimal = !argument.text[strspn(argument.text, "0123456789.")];
-    if (!is_decimal || *end || seconds <= 0 || !isfinite(seconds))
-        return FAIL(error, STATUS_BAD_INPUT, "expected a positive number of seconds");
-    *(double *)argument.field = seconds;
+    if (!is_decimal || *end || number <= 0 || !isfinite(number))
+        return FAIL(error, STATUS_BAD_INPUT, "expected a positive number of %s", unit);
+    *(double *)argument.field = number;
+    return true;
+}
+
+bool read_seconds(Argument argument, Error *error)
+{
+    return read_positive(argument, "seconds", error);
+}
+
+bool read_decibels(Argument argument, Error *error)
+{
+    return read_positive(argument, "decibels", error);
+}
+
+bool read_extras(Argument argument, Error *error)
+{
+    bool *wanted = argument.field;
+    char *rest = arena_printf(argument.arena, error, "%s", argument.text);
+    if (!rest)
+        return false;
+    while (rest) {
+        const char *name = strsep(&rest, ",");
+        Extra extra = 0;
+        while (extra < EXTRA_COUNT && strcasecmp(name, EXTRA_NAMES[extra]) != 0)
+            extra++;
+        if (extra == EXTRA_COUNT)
+            return FAIL(error, STATUS_BAD_INPUT, "expected mlir, bin, c or hex, not '%s'", name);
+        wanted[extra] = true;
+    }
     return true;
 }
 
@@ -168,4 +199,23 @@ SuiteOptions suite_options_of(const Arguments *arguments)
                           .has_version = arguments->version.is_given,
                           .version = arguments->version.version,
                           .level = arguments->level};
+}
+
+bool test_options_of(const Arguments *arguments, TestOptions *options, Error *error)
+{
+    *options = (TestOptions){
+        .reference = &REFERENCE_BACKEND,
+        .strictness = arguments->strictness,
+        .filter = arguments->filter,
+        .shard = arguments->shard,
+        .jobs = arguments->jobs,
+        .threads = arguments->threads,
+        .timeout = arguments->timeout,
+        .reference_timeout = arguments->reference_timeout,
+        .log = stdout,
+        .progress = stderr,
+        .json_path = arguments->json_path,
+        .junit_path = arguments->junit_path,
+    };
+    return process_catch_interruptions(&options->stop, error);
 }

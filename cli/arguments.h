@@ -2,8 +2,9 @@
 #pragma once
 
 #include "conformance/suite.h"
+#include "conformance/vectors/write_case.h"
 #include "harness/convert.h"
-#include "harness/stream.h"
+#include "harness/test.h"
 
 typedef LIST(const char *) TextList;
 typedef LIST(InputFile) InputFileList;
@@ -32,11 +33,14 @@ typedef struct {
     VersionChoice version;
 
     TextList backends;
-    bool exact;
+    Strictness strictness;
     const char *filter, *json_path, *junit_path;
     Shard shard;
     int jobs;
     double timeout, reference_timeout;
+
+    Contents contents;
+    const char *results_folder;
 } Arguments;
 
 /* One option's value, on its way into a member of Arguments. */
@@ -55,6 +59,8 @@ ValueReader read_text_item;   /* TextList */
 ValueReader read_count;       /* int, a number of threads or processes */
 ValueReader read_seed;        /* SeedChoice */
 ValueReader read_seconds;     /* double */
+ValueReader read_decibels;    /* double */
+ValueReader read_extras;      /* bool[EXTRA_COUNT] */
 ValueReader read_shard;       /* Shard */
 ValueReader read_level;       /* Level */
 ValueReader read_version;     /* VersionChoice */
@@ -64,3 +70,6 @@ ValueReader read_input_shape; /* InputShapeList */
 /* What the options say about loading a case, and about generating a suite. */
 CaseOptions case_options_of(const Arguments *arguments);
 SuiteOptions suite_options_of(const Arguments *arguments);
+
+/* All but the backends. From here on, an interruption only ends the test. */
+bool test_options_of(const Arguments *arguments, TestOptions *options, Error *error);

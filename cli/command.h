@@ -27,7 +27,8 @@ typedef struct {
     ExitStatus (*execute)(Arena *arena, const Arguments *arguments, Error *error);
 } Command;
 
-extern const Command RUN_COMMAND, TEST_COMMAND, CONVERT_COMMAND, INSPECT_COMMAND, BACKENDS_COMMAND;
+extern const Command RUN_COMMAND, TEST_COMMAND, GEN_COMMAND, VERIFY_COMMAND, CONVERT_COMMAND,
+    INSPECT_COMMAND, BACKENDS_COMMAND;
 
 /* `words` follow the command's name, and end with NULL. */
 bool command_parse(const Command *command, char *const *words, Arena *arena, Arguments *arguments,
@@ -48,3 +49,27 @@ bool asks_for_help(const char *word);
         "--input-shape", "NAME=1x8x8x3", "an input's open shape", read_input_shape, \
             INTO(input_shapes), .repeats = true                                     \
     }
+// clang-format off
+#define INPUT_OPTION \
+    {"--input", "NAME=FILE.npy", "an input's data", read_input_file, INTO(input_files), \
+     .repeats = true}
+#define SUITE_SEED_OPTION \
+    {"--seed", "N", "for generated data (default: a suite's own, or 0)", read_seed, INTO(seed)}
+#define SELECTION_OPTIONS \
+    {"--filter", "GLOB", "only cases whose id, or a part between slashes, matches", read_text, \
+     INTO(filter)}, \
+    {"--shard", "I/N", "only part I of N, counted from 1", read_shard, INTO(shard)}, \
+    {"--jobs", "N", "cases at a time (default: one for each CPU)", read_count, INTO(jobs)}
+#define JUDGING_OPTIONS \
+    {"--exact", NULL, "demand the reference's bits, floats included", read_flag, \
+     INTO(strictness.exact)}, \
+    {"--min-sqnr", "DB", "the end-to-end limit for a float network (default: by type)", \
+     read_decibels, INTO(strictness.min_sqnr)}, \
+    {"--json", "FILE", "write a JSON report", read_text, INTO(json_path)}, \
+    {"--junit", "FILE", "write a JUnit XML report", read_text, INTO(junit_path)}, \
+    {"--threads", "N", "threads in each job (default: its share of the CPUs)", read_count, \
+     INTO(threads)}, \
+    {"--reference-timeout", "SECONDS", "to load a case and run the reference (default: 1800)", \
+     read_seconds, INTO(reference_timeout)}, \
+    {"--level", "none|8k", "skip graphs beyond this level (default: none)", read_level, INTO(level)}
+// clang-format on

@@ -8,8 +8,9 @@
 #include "cli/process.h"
 #include "harness/escape.h"
 
-static const Command *const COMMANDS[] = {&RUN_COMMAND, &TEST_COMMAND, &CONVERT_COMMAND,
-                                          &INSPECT_COMMAND, &BACKENDS_COMMAND};
+static const Command *const COMMANDS[] = {&RUN_COMMAND,     &TEST_COMMAND,    &GEN_COMMAND,
+                                          &VERIFY_COMMAND,  &CONVERT_COMMAND, &INSPECT_COMMAND,
+                                          &BACKENDS_COMMAND};
 
 static void print_help(FILE *stream)
 {

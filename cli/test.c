@@ -1,30 +1,16 @@
 #include "harness/test.h"
 #include "cli/command.h"
-#include "cli/process.h"
 #include "conformance/sources.h"
-#include "harness/backends/built_in.h"
 #include "harness/backends/catalog.h"
 
 static const Option OPTIONS[] = {
     {"--backend", "B", "a backend to test (default: all)", read_text_item, INTO(backends),
      .repeats = true},
-    {"--exact", NULL, "demand the reference's bits, as built-in backends always must", read_flag,
-     INTO(exact)},
-    {"--filter", "GLOB", "only cases whose id, or a part between slashes, matches", read_text,
-     INTO(filter)},
-    {"--shard", "I/N", "only part I of N, counted from 1", read_shard, INTO(shard)},
-    {"--json", "FILE", "write a JSON report", read_text, INTO(json_path)},
-    {"--junit", "FILE", "write a JUnit XML report", read_text, INTO(junit_path)},
-    {"--jobs", "N", "cases at a time (default: one for each CPU)", read_count, INTO(jobs)},
-    {"--threads", "N", "threads in each job (default: its share of the CPUs)", read_count,
-     INTO(threads)},
+    SELECTION_OPTIONS,
+    JUDGING_OPTIONS,
     {"--timeout", "SECONDS", "for a backend, beyond twice the reference's time (default: 60)",
      read_seconds, INTO(timeout)},
-    {"--reference-timeout", "SECONDS", "to load a case and run the reference (default: 1800)",
-     read_seconds, INTO(reference_timeout)},
-    {"--level", "none|8k", "skip graphs beyond this level (default: none)", read_level,
-     INTO(level)},
-    {"--seed", "N", "for generated data (default: a suite's own, or 0)", read_seed, INTO(seed)},
+    SUITE_SEED_OPTION,
     {"--tosa-version", "V", "of a suite's cases: 0.60, 0.70, 0.80 or 1.0 (default: its own)",
      read_version, INTO(version)},
 };
@@ -34,29 +20,15 @@ static ExitStatus execute(Arena *arena, const Arguments *arguments, Error *error
     BackendList backends = {0};
     const SuiteOptions generating = suite_options_of(arguments);
     CaseStream stream;
-    int stop;
+    TestOptions options;
     if (!backends_choose(arena, arguments->backends.items, arguments->backends.count, &backends,
                          error) ||
         !sources_open(arena, arguments->operands.items, arguments->operands.count, &generating,
                       &stream, error) ||
-        !process_catch_interruptions(&stop, error))
+        !test_options_of(arguments, &options, error))
         return EXIT_TROUBLE;
-    const TestOptions options = {
-        .reference = &REFERENCE_BACKEND,
-        .backends = backends.items,
-        .backend_count = backends.count,
-        .filter = arguments->filter,
-        .shard = arguments->shard,
-        .jobs = arguments->jobs,
-        .threads = arguments->threads,
-        .timeout = arguments->timeout,
-        .reference_timeout = arguments->reference_timeout,
-        .stop = stop,
-        .log = stdout,
-        .progress = stderr,
-        .json_path = arguments->json_path,
-        .junit_path = arguments->junit_path,
-    };
+    options.backends = backends.items;
+    options.backend_count = backends.count;
     return test_stream(&stream, &options, error);
 }
 

@@ -1,8 +1,19 @@
 #include "formats/descriptor.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
 
-enum { FORMAT_VERSION = 1 };
+#include "formats/composer.h"
+#include "formats/json_write.h"
+
+enum { FORMAT_VERSION = 1, LAST_DATA_SET = 5 };
+
+/* Arm's test runner refuses keys that it does not know, so ours go among the tags. */
+#define TAG_PREFIX "tosacheck:"
+#define VERSION_TAG TAG_PREFIX "format_version="
+#define DATA_SET_TAG TAG_PREFIX "data_set="
+#define GENERATED_TAG TAG_PREFIX "generated"
 
 /* In the order of Arm's return codes. */
 static const Status STATUSES[] = {STATUS_OK, STATUS_UNPREDICTABLE, STATUS_ILLEGAL};
@@ -106,6 +117,55 @@ static bool read_arm_status(const Item *root, Descriptor *descriptor, Error *err
     return true;
 }
 
+static bool check_not_newer(const Item *item, int64_t version, Error *error)
+{
+    if (version <= FORMAT_VERSION)
+        return true;
+    error_set(error, STATUS_UNSUPPORTED,
+              "format_version %" PRId64 " is newer than this tosacheck, which reads version %d",
+              version, FORMAT_VERSION);
+    item_locate(item, error);
+    return false;
+}
+
+/* The number that follows `start` in the tag, or -1. */
+static int64_t tag_number(const char *tag, const char *start)
+{
+    if (strncmp(tag, start, strlen(start)) != 0)
+        return -1;
+    const char *digits = tag + strlen(start);
+    return *digits && !digits[strspn(digits, "0123456789")] ? strtoll(digits, NULL, 10) : -1;
+}
+
+static bool read_tag(const Item *tag, Descriptor *descriptor, Error *error)
+{
+    if (tag->kind != ITEM_STRING || strncmp(tag->string, TAG_PREFIX, strlen(TAG_PREFIX)) != 0)
+        return true;
+    const int64_t version = tag_number(tag->string, VERSION_TAG);
+    const int64_t data_set = tag_number(tag->string, DATA_SET_TAG);
+    if (version > 0) {
+        descriptor->is_vector = true;
+    } else if (data_set >= 0 && data_set <= LAST_DATA_SET) {
+        descriptor->has_data_set = true;
+        descriptor->data_set = (int)data_set;
+    } else if (strcmp(tag->string, GENERATED_TAG) == 0) {
+        descriptor->is_generated = true;
+    } else {
+        return FAIL_AT(tag, error, "unknown tag '%s'", tag->string);
+    }
+    return check_not_newer(tag, version, error);
+}
+
+static bool read_tags(const Item *tags, Descriptor *descriptor, Error *error)
+{
+    for (size_t i = 0; tags && tags->kind == ITEM_ARRAY && i < tags->count; i++) {
+        const Item tag = item_at(tags, i);
+        if (!read_tag(&tag, descriptor, error))
+            return false;
+    }
+    return true;
+}
+
 static bool read_arm_descriptor(Arena *arena, const Item *root, Descriptor *descriptor,
                                 Error *error)
 {
@@ -117,6 +177,7 @@ static bool read_arm_descriptor(Arena *arena, const Item *root, Descriptor *desc
                        "a descriptor needs exactly one of 'tosa_file' and 'model_file'");
     descriptor->has_data_gen = item_member(item_member(root, "meta"), "data_gen") != NULL;
     return item_string(tosa_file ? tosa_file : model_file, &descriptor->model_file, error) &&
+           read_tags(item_member(root, "tag"), descriptor, error) &&
            read_arm_status(root, descriptor, error) &&
            read_runs(arena, root, RUN_KEYS, read_arm_run, descriptor, error);
 }
@@ -145,15 +206,8 @@ static bool check_format_version(const Item *root, Error *error)
 {
     const Item *item = item_required(root, "format_version", error);
     int64_t version = 0;
-    if (!item || !item_integer(item, 1, INT64_MAX, &version, error))
-        return false;
-    if (version <= FORMAT_VERSION)
-        return true;
-    error_set(error, STATUS_UNSUPPORTED,
-              "format_version %" PRId64 " is newer than this tosacheck, which reads version %d",
-              version, FORMAT_VERSION);
-    item_locate(item, error);
-    return false;
+    return item && item_integer(item, 1, INT64_MAX, &version, error) &&
+           check_not_newer(item, version, error);
 }
 
 static bool read_own_descriptor(Arena *arena, const Item *root, Descriptor *descriptor,
@@ -185,4 +239,75 @@ bool descriptor_read(Arena *arena, const Item *root, Descriptor *descriptor, Err
     *descriptor = (Descriptor){0};
     return is_self_contained(root) ? read_own_descriptor(arena, root, descriptor, error)
                                    : read_arm_descriptor(arena, root, descriptor, error);
+}
+
+/* Writing */
+
+static void compose_files(Composer *composer, Items *object, const char *name_key,
+                          const char *file_key, const NamedTensors *tensors)
+{
+    Items names = {0}, files = {0};
+    for (size_t i = 0; i < tensors->count; i++) {
+        compose_element(composer, &names, string_item(tensors->items[i].name));
+        compose_element(composer, &files, string_item(tensors->items[i].file));
+    }
+    compose_member(composer, object, name_key, array_item(names));
+    compose_member(composer, object, file_key, array_item(files));
+}
+
+static void compose_run(Composer *composer, Items *object, const DescribedRun *run)
+{
+    compose_files(composer, object, "ifm_name", "ifm_file", &run->inputs);
+    compose_files(composer, object, "ofm_name", "ofm_file", &run->outputs);
+}
+
+static Item invocations_item(Composer *composer, const Descriptor *descriptor)
+{
+    Items runs = {0};
+    for (size_t i = 0; i < descriptor->runs.count; i++) {
+        Items run = {0};
+        compose_run(composer, &run, &descriptor->runs.items[i]);
+        compose_element(composer, &runs, object_item(run));
+    }
+    return array_item(runs);
+}
+
+static void compose_numbered_tag(Composer *composer, Items *tags, const char *start, int number)
+{
+    const char *tag = arena_printf(composer->arena, composer->error, "%s%d", start, number);
+    composer->failed |= !tag;
+    if (tag)
+        compose_element(composer, tags, string_item(tag));
+}
+
+static Item tags_item(Composer *composer, const Descriptor *descriptor)
+{
+    Items tags = {0};
+    compose_numbered_tag(composer, &tags, VERSION_TAG, FORMAT_VERSION);
+    if (descriptor->is_generated)
+        compose_element(composer, &tags, string_item(GENERATED_TAG));
+    if (descriptor->has_data_set)
+        compose_numbered_tag(composer, &tags, DATA_SET_TAG, descriptor->data_set);
+    return array_item(tags);
+}
+
+/* Arm's model runs the invocation at the top level. Keys beyond Arm's appear only where needed. */
+bool descriptor_print(const Descriptor *descriptor, FILE *stream, Error *error)
+{
+    Arena arena = {0};
+    Composer composer = {.arena = &arena, .error = error};
+    Items root = {0};
+    compose_member(&composer, &root, "tosa_file", string_item(descriptor->model_file));
+    compose_run(&composer, &root, &descriptor->runs.items[0]);
+    compose_member(&composer, &root, "expected_failure",
+                   bool_item(descriptor->expected_status != STATUS_OK));
+    if (descriptor->expected_status == STATUS_UNPREDICTABLE)
+        compose_member(&composer, &root, "expected_return_code", integer_item(1));
+    compose_member(&composer, &root, "tag", tags_item(&composer, descriptor));
+    if (descriptor->runs.count > 1)
+        compose_member(&composer, &root, "invocations", invocations_item(&composer, descriptor));
+    const Item document = object_item(root);
+    const bool ok = !composer.failed && json_write(&document, stream, error);
+    arena_release(&arena);
+    return ok;
 }

@@ -2,6 +2,8 @@
  * and our own, which holds everything inline. */
 #pragma once
 
+#include <stdio.h>
+
 #include "formats/document.h"
 
 /* A tensor of the main block, with the file that holds it or with its values. */
@@ -25,9 +27,16 @@ typedef struct {
     bool states_status;
     Status expected_status;
     bool has_data_gen; /* Arm's tools can generate the inputs */
+
+    bool is_vector;                  /* written by `tosacheck gen` */
+    bool is_generated, has_data_set; /* these three are as in a Case */
+    int data_set;
 } Descriptor;
 
 /* Whether a document is meant as a descriptor, rather than as a graph. */
 bool is_descriptor(const Item *root);
 
 bool descriptor_read(Arena *arena, const Item *root, Descriptor *descriptor, Error *error);
+
+/* Writes the desc.json of a golden vector. It names files, and has at least one run. */
+bool descriptor_print(const Descriptor *descriptor, FILE *stream, Error *error);

@@ -155,29 +155,33 @@ static const struct {
     GraphWriter *write;
 } WRITERS[] = {{".json", write_json}, {".tosa", write_flatbuffer}, {".mlir", write_mlir}};
 
-static GraphWriter *writer_for(const char *path)
+static GraphWriter *writer_for(const char *path, Error *error)
 {
     const char *extension = strrchr(path, '.');
     for (size_t i = 0; extension && i < COUNT_OF(WRITERS); i++)
         if (strcasecmp(extension, WRITERS[i].extension) == 0)
             return WRITERS[i].write;
+    error_set(error, STATUS_BAD_INPUT, "%s: the name must end in .json, .tosa or .mlir", path);
     return NULL;
+}
+
+bool model_print(const Graph *graph, const char *name, FILE *stream, Error *error)
+{
+    GraphWriter *write = writer_for(name, error);
+    Arena scratch = {0};
+    const bool ok = write && (write(graph, &scratch, stream, error) ||
+                              FAIL_IN(error, "%s: cannot be written", name));
+    arena_release(&scratch);
+    return ok;
 }
 
 bool model_write(const Graph *graph, const char *path, Error *error)
 {
-    GraphWriter *write = writer_for(path);
-    if (!write)
-        return FAIL(error, STATUS_BAD_INPUT, "%s: the name must end in .json, .tosa or .mlir",
-                    path);
     OutputFile file;
-    if (!output_open(&file, path, error))
+    if (!writer_for(path, error) || !output_open(&file, path, error))
         return false;
-    Arena scratch = {0};
-    const bool ok = write(graph, &scratch, file.stream, error);
-    arena_release(&scratch);
-    if (ok)
+    if (model_print(graph, path, file.stream, error))
         return output_commit(&file, error);
     output_discard(&file);
-    return FAIL_IN(error, "%s: cannot be written", path);
+    return false;
 }

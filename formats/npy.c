@@ -323,18 +323,23 @@ static bool write_widened(FILE *stream, const Tensor *tensor, NpyType type, Erro
     return true;
 }
 
+bool npy_print(const Tensor *tensor, Version version, FILE *stream, Error *error)
+{
+    const NpyType type = written_type(tensor->type, version);
+    npy_header_write(stream, type, &tensor->shape);
+    if (!same_type(type, NATIVE[tensor->type]))
+        return write_widened(stream, tensor, type, error);
+    fwrite(tensor->data, 1, tensor_bytes(tensor), stream);
+    return true;
+}
+
 bool npy_write(const char *path, const Tensor *tensor, Version version, Error *error)
 {
     OutputFile file;
     if (!output_open(&file, path, error))
         return false;
-    const NpyType type = written_type(tensor->type, version);
-    npy_header_write(file.stream, type, &tensor->shape);
-    if (same_type(type, NATIVE[tensor->type])) {
-        fwrite(tensor->data, 1, tensor_bytes(tensor), file.stream);
-    } else if (!write_widened(file.stream, tensor, type, error)) {
-        output_discard(&file);
-        return false;
-    }
-    return output_commit(&file, error);
+    if (npy_print(tensor, version, file.stream, error))
+        return output_commit(&file, error);
+    output_discard(&file);
+    return false;
 }

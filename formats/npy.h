@@ -1,6 +1,8 @@
 /* NumPy's .npy files. */
 #pragma once
 
+#include <stdio.h>
+
 #include "tosa/target.h"
 #include "tosa/tensor.h"
 
@@ -17,3 +19,6 @@ bool npy_read_signless(const char *path, Tensor *tensor, Error *error);
 
 /* Uses the element type that Arm's reference model of `version` writes. */
 bool npy_write(const char *path, const Tensor *tensor, Version version, Error *error);
+
+/* The same to a stream, in which write errors are left. */
+bool npy_print(const Tensor *tensor, Version version, FILE *stream, Error *error);

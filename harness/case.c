@@ -36,7 +36,11 @@ static Graph *read_described_graph(Loader *loader, const Item *root)
         return NULL;
     test->states_status = descriptor->states_status;
     test->expected_status = descriptor->expected_status;
-    test->goldens_are_exact = descriptor->graph != NULL;
+    test->goldens_are_exact = descriptor->graph || descriptor->is_vector;
+    test->is_vector = descriptor->is_vector;
+    test->is_generated = descriptor->is_generated;
+    test->has_data_set = descriptor->has_data_set;
+    test->data_set = descriptor->data_set;
     if (descriptor->graph)
         return tosa_document_read(descriptor->graph, (Bytes){0}, loader->error);
     const char *model =
@@ -245,14 +249,18 @@ static bool find_unsigned_operands(Loader *loader)
     return true;
 }
 
-/* Whether the graph says that the bits of an INT8 or INT16 tensor are an unsigned number. */
+bool is_unsigned_result(const Value *value)
+{
+    const Node *producer = value->producer;
+    return is_short_integer(value) && producer && producer->op == OP_RESCALE &&
+           producer->attributes.output_unsigned;
+}
+
 static bool is_unsigned(const Loader *loader, const Value *value)
 {
-    if (!is_short_integer(value))
-        return false;
     if (value->producer)
-        return value->producer->op == OP_RESCALE && value->producer->attributes.output_unsigned;
-    return names_find(&loader->unsigned_operands, value->name);
+        return is_unsigned_result(value);
+    return is_short_integer(value) && names_find(&loader->unsigned_operands, value->name);
 }
 
 static bool read_tensor(const Loader *loader, const NamedTensor *source, const Value *value,
@@ -354,12 +362,13 @@ static bool read_rounding(const char *path, Tensor *tensor, Error *error)
 static bool find_golden(Loader *loader, const char *file, const char **found)
 {
     Arena *arena = &loader->scratch;
-    const char *folder = path_join(arena, loader->test->folder, "expected", loader->error);
+    const char *folder = path_join(arena, loader->test->folder, CASE_GOLDENS_NAME, loader->error);
     const char *expected = folder ? path_join(arena, folder, file, loader->error) : NULL;
     const char *beside = path_join(arena, loader->test->folder, file, loader->error);
     if (!expected || !beside)
         return false;
-    if (access(expected, F_OK) == 0) {
+    const bool must_exist = loader->test->is_vector && loader->test->expected_status == STATUS_OK;
+    if (must_exist || access(expected, F_OK) == 0) {
         *found = expected;
         return case_add_file(loader->test, expected, loader->error);
     }

@@ -6,6 +6,8 @@
 typedef LIST(const char *) PathList;
 
 #define CASE_DESCRIPTOR_NAME "desc.json" /* makes a folder a case */
+#define CASE_GOLDENS_NAME "expected"     /* the folder, beside it, of the stored outputs */
+#define UNFINISHED_VECTORS_NAME ".tosacheck-unfinished" /* the folder in which gen works */
 
 /* One run of the graph. Each array follows the main block's inputs or outputs. */
 typedef struct {
@@ -28,6 +30,7 @@ typedef struct {
     Status expected_status; /* if so: STATUS_OK, STATUS_UNPREDICTABLE or STATUS_ILLEGAL */
     bool goldens_are_exact; /* floats too; otherwise only stored integers bind the reference */
 
+    bool is_vector;    /* written by gen */
     bool is_generated; /* by a suite */
     /* The data is test set `data_set` (0 to 5) of the specification's appendix on dot products. */
     bool has_data_set;
@@ -65,10 +68,13 @@ void case_release(Case *test);
 bool case_add_file(Case *test, const char *path, Error *error);
 bool case_has_file(const Case *test, const char *path);
 
+/* Whether the graph says that an INT8 or INT16 result holds the bits of unsigned numbers. */
+bool is_unsigned_result(const Value *value);
+
 /* Fails, saying how to have Arm's tools write an input that is left to `meta.data_gen`. */
 bool case_report_ungenerated(const char *descriptor, const char *input, const char *folder,
                              Error *error);
 
 /* The cases that `path` stands for: itself if it is a file or holds a desc.json, otherwise every
- * desc.json and *.json5 descriptor below it, sorted. */
+ * desc.json and *.json5 descriptor below it, sorted. Manifests of vectors are listed among them. */
 bool case_find(Arena *arena, const char *path, PathList *paths, Error *error);

@@ -57,3 +57,17 @@ const char *output_names_invent(OutputNames *names, const char *prefix, const ch
         file = arena_printf(names->arena, error, "%s%s-%zu.npy", prefix, stem, number);
     return file && claim(names, file, error) ? file : NULL;
 }
+
+bool is_intermediate(const Value *value)
+{
+    return value->producer->op != OP_CONST && value->producer->op != OP_CONST_SHAPE;
+}
+
+const char *output_names_intermediate(OutputNames *names, const Block *block, const Value *value,
+                                      Error *error)
+{
+    const char *stem = block == graph_main(block->graph)
+                           ? value->name
+                           : arena_printf(names->arena, error, "%s.%s", block->name, value->name);
+    return stem ? output_names_invent(names, "intermediates/", stem, error) : NULL;
+}

@@ -1,7 +1,7 @@
 /* The names of a case's output files. They stay inside the output folder and never collide. */
 #pragma once
 
-#include "base/names.h"
+#include "tosa/graph.h"
 
 typedef struct {
     Arena *arena; /* for the names */
@@ -14,3 +14,10 @@ const char *output_names_claim(OutputNames *names, const char *file, Error *erro
 /* Takes a free name that starts with `prefix` and resembles the tensor's. */
 const char *output_names_invent(OutputNames *names, const char *prefix, const char *tensor,
                                 Error *error);
+
+/* Whether a dump holds this result of an operator. Constants are left out. */
+bool is_intermediate(const Value *value);
+
+/* Takes a free name for it under intermediates/. */
+const char *output_names_intermediate(OutputNames *names, const Block *block, const Value *value,
+                                      Error *error);

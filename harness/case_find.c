@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "formats/checksums.h"
 
 static int by_name(const FTSENT **a, const FTSENT **b)
 {
@@ -19,14 +20,17 @@ static bool add_path(Arena *arena, const char *path, PathList *paths, Error *err
     return copy && LIST_PUSH(arena, paths, copy, error);
 }
 
-static bool is_json5(const char *name)
+static bool is_wanted(const char *name)
 {
     const char *dot = strrchr(name, '.');
-    return dot && strcmp(dot, ".json5") == 0;
+    return (dot && strcmp(dot, ".json5") == 0) || strcmp(name, CHECKSUMS_NAME) == 0;
 }
 
 static bool visit_folder(Arena *arena, FTS *walk, FTSENT *folder, PathList *paths, Error *error)
 {
+    if (strcmp(folder->fts_name, UNFINISHED_VECTORS_NAME) == 0)
+        return FAIL(error, STATUS_BAD_INPUT, "%s: gen has not finished writing these vectors",
+                    folder->fts_path);
     const char *descriptor = path_join(arena, folder->fts_path, CASE_DESCRIPTOR_NAME, error);
     if (!descriptor)
         return false;
@@ -49,7 +53,7 @@ static bool visit(Arena *arena, FTS *walk, FTSENT *entry, PathList *paths, Error
         errno = entry->fts_errno;
         return FAIL_ERRNO(error, "%s: cannot open", entry->fts_path);
     default:
-        return (entry->fts_level > 0 && !is_json5(entry->fts_name)) ||
+        return (entry->fts_level > 0 && !is_wanted(entry->fts_name)) ||
                add_path(arena, entry->fts_path, paths, error);
     }
 }

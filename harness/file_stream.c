@@ -6,13 +6,15 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "harness/stored.h"
 
 typedef struct {
-    const char *id, *path;
-} StoredCase;
+    const char *id;
+    const StoredCase *stored;
+} Entry;
 
 typedef struct {
-    LIST(StoredCase) cases;
+    LIST(Entry) cases;
     CaseOptions options;
 } Source;
 
@@ -34,12 +36,12 @@ static const char *id_of(Arena *arena, const char *path, const char *current_fol
 
 static int compare_ids(const void *a, const void *b)
 {
-    return strcmp(((const StoredCase *)a)->id, ((const StoredCase *)b)->id);
+    return strcmp(((const Entry *)a)->id, ((const Entry *)b)->id);
 }
 
 static void sort_and_drop_repeats(Source *source)
 {
-    StoredCase *cases = source->cases.items;
+    Entry *cases = source->cases.items;
     if (source->cases.count == 0)
         return;
     qsort(cases, source->cases.count, sizeof *cases, compare_ids);
@@ -53,17 +55,13 @@ static void sort_and_drop_repeats(Source *source)
 static bool add_cases(Arena *arena, Source *source, const char *path, const char *current_folder,
                       Error *error)
 {
-    if (access(path, F_OK) != 0)
-        return FAIL_ERRNO(error, "%s", path);
-    PathList found = {0};
-    if (!case_find(arena, path, &found, error))
+    StoredCases found;
+    if (!stored_find(arena, path, &found, error))
         return false;
-    if (found.count == 0)
-        return FAIL(error, STATUS_BAD_INPUT, "%s: holds no desc.json or .json5 descriptor", path);
     for (size_t i = 0; i < found.count; i++) {
-        const StoredCase stored = {id_of(arena, found.items[i], current_folder, error),
-                                   found.items[i]};
-        if (!stored.id || !LIST_PUSH(arena, &source->cases, stored, error))
+        const Entry entry = {id_of(arena, found.items[i].path, current_folder, error),
+                             &found.items[i]};
+        if (!entry.id || !LIST_PUSH(arena, &source->cases, entry, error))
             return false;
     }
     return true;
@@ -78,7 +76,7 @@ static const char *id(const void *source, size_t index, Arena *arena, Error *err
 static bool load(const void *source, size_t index, Case *test, Error *error)
 {
     const Source *files = source;
-    return case_load(test, files->cases.items[index].path, &files->options, error);
+    return stored_load(files->cases.items[index].stored, &files->options, test, error);
 }
 
 bool file_stream_open(Arena *arena, const char *const *paths, size_t path_count,
@@ -88,7 +86,6 @@ bool file_stream_open(Arena *arena, const char *const *paths, size_t path_count,
     if (!source)
         return false;
     source->options = *options;
-    source->options.read_goldens = true;
 
     char buffer[PATH_MAX];
     const char *current_folder = getcwd(buffer, sizeof buffer) ? buffer : "";

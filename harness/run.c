@@ -1,6 +1,5 @@
 #include "harness/run.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -16,13 +15,6 @@ typedef struct {
 } Output;
 
 typedef LIST(Output) OutputList;
-
-static bool same_file(const char *a, const char *b)
-{
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
 
 static bool file_holds(const char *path, const Tensor *tensor)
 {
@@ -49,7 +41,7 @@ static bool check_destination(const RunOptions *options, const Case *test, const
     if (!check_not_in_case(test, output->path, error))
         return false;
     /* Arm's test folders keep their goldens where a run puts its outputs. */
-    const bool may_be_golden = !test->is_bare && same_file(".", test->folder);
+    const bool may_be_golden = !test->is_bare && path_is_same_file(".", test->folder);
     if (!options->output_folder && may_be_golden && access(output->path, F_OK) == 0 &&
         !file_holds(output->path, output->tensor))
         return FAIL(error, STATUS_BAD_INPUT,
@@ -123,13 +115,9 @@ static bool dump_tensor(void *context, const Block *block, const Value *value, c
 {
     Dump *dump = context;
     Case *test = dump->test;
-    if (value->producer->op == OP_CONST || value->producer->op == OP_CONST_SHAPE)
+    if (!is_intermediate(value))
         return true;
-    const char *stem = block == graph_main(test->graph)
-                           ? value->name
-                           : arena_printf(&test->arena, error, "%s.%s", block->name, value->name);
-    const char *name =
-        stem ? output_names_invent(&dump->names, "intermediates/", stem, error) : NULL;
+    const char *name = output_names_intermediate(&dump->names, block, value, error);
     Output output = {name ? output_path(dump->options, test, name, error) : NULL, tensor};
     return output.path && check_not_in_case(test, output.path, error) &&
            write_outputs(&(OutputList){&output, 1, 1}, test->graph->version, dump->options->log,

@@ -3,7 +3,6 @@
 #include "harness/schedule.h"
 
 #include "base/clock.h"
-#include "harness/judge.h"
 #include "harness/worker.h"
 
 enum { REFERENCE = 0 }; /* its place among the backends */
@@ -44,25 +43,32 @@ typedef struct {
 
 /* In a worker */
 
+static Reply take_step(const Plan *plan, Judge *judge, Step step)
+{
+    const size_t index = plan->cases.items[step.position].index;
+    if (step.backend != REFERENCE)
+        return (Reply){.finding = plan->examine
+                                      ? plan->examine(plan->stream->source, index, judge)
+                                      : judge_backend(judge, &plan->backends[step.backend])};
+    Reply reply = {.finding = judge_reference(judge, plan->stream, index)};
+    reply.backends_can_run =
+        judge->expected || (plan->examine && reply.finding.verdict == VERDICT_REJECTED);
+    if (judge->test.graph && !reply.finding.is_error)
+        coverage_add_graph(&reply.coverage, judge->test.graph);
+    return reply;
+}
+
 static void serve(const void *context, int channel)
 {
     const Plan *plan = context;
     Error error;
     Judge judge = {.reference = &plan->backends[REFERENCE],
-                   .threads = threads_create(plan->threads, &error)};
+                   .threads = threads_create(plan->threads, &error),
+                   .strictness = plan->strictness};
     Step step;
     while (worker_next_request(channel, &step, sizeof step)) {
-        Reply reply = {0};
-        if (!judge.threads)
-            reply.finding = finding_untested(&error);
-        else if (step.backend == REFERENCE)
-            reply.finding =
-                judge_reference(&judge, plan->stream, plan->cases.items[step.position].index);
-        else
-            reply.finding = judge_backend(&judge, &plan->backends[step.backend]);
-        reply.backends_can_run = judge.expected != NULL;
-        if (step.backend == REFERENCE && judge.test.graph && !reply.finding.is_error)
-            coverage_add_graph(&reply.coverage, judge.test.graph);
+        const Reply reply = judge.threads ? take_step(plan, &judge, step)
+                                          : (Reply){.finding = finding_untested(&error)};
         worker_reply(channel, &reply, sizeof reply);
     }
     judge_release(&judge);

@@ -1,7 +1,12 @@
 /* Deals cases out to worker processes, and puts what they find in order. */
 #pragma once
 
+#include "harness/judge.h"
 #include "harness/report.h"
+
+/* Stands in for running a backend on the judge's current case, which is case `index` of the stream
+ * with this `source`. Unlike a backend, it is also given illegal graphs. */
+typedef Finding Examiner(const void *source, size_t index, Judge *judge);
 
 typedef struct {
     const CaseStream *stream;
@@ -9,6 +14,8 @@ typedef struct {
     const Backend *backends; /* the reference first; unavailable ones are passed over */
     size_t backend_count;
     bool tests_reference; /* if not, it has a result only where it fails */
+    Examiner *examine;    /* or NULL */
+    Strictness strictness;
     size_t jobs;
     int threads;                       /* in each job */
     double timeout, reference_timeout; /* as in TestOptions */

@@ -6,7 +6,6 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "harness/schedule.h"
 
 enum { DEFAULT_TIMEOUT = 60, DEFAULT_REFERENCE_TIMEOUT = 1800 };
 
@@ -71,6 +70,8 @@ static bool make_plan(const CaseStream *stream, const TestOptions *options, Aren
 {
     *plan = (Plan){
         .stream = stream,
+        .examine = options->examine,
+        .strictness = options->strictness,
         .timeout = options->timeout > 0 ? options->timeout : DEFAULT_TIMEOUT,
         .reference_timeout =
             options->reference_timeout > 0 ? options->reference_timeout : DEFAULT_REFERENCE_TIMEOUT,

@@ -3,14 +3,14 @@
 
 #include <stdio.h>
 
-#include "harness/backend.h"
-#include "harness/exit_status.h"
-#include "harness/stream.h"
+#include "harness/schedule.h"
 
 typedef struct {
     const Backend *reference;
     const Backend *backends; /* to test; unavailable ones are only mentioned */
     size_t backend_count;
+    Examiner *examine; /* or NULL */
+    Strictness strictness;
 
     const char *filter; /* as for stream_select */
     Shard shard;

@@ -122,6 +122,14 @@ void tensor_set_int(Tensor *tensor, Dim offset, int64_t value)
     }
 }
 
+uint64_t tensor_bits(const Tensor *tensor, Dim offset)
+{
+    uint64_t bits = 0; /* every supported machine is little-endian */
+    const size_t size = dtype_size(tensor->type);
+    memcpy(&bits, (const uint8_t *)tensor->data + (size_t)offset * size, size);
+    return bits;
+}
+
 double tensor_real(const Tensor *tensor, Dim offset)
 {
     if (tensor->type == DTYPE_FP64)

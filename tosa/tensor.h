@@ -62,6 +62,9 @@ void tensor_free(Tensor *tensor);
 int64_t tensor_int(const Tensor *tensor, Dim offset);
 void tensor_set_int(Tensor *tensor, Dim offset, int64_t value);
 
+/* The bits that store an element of any tensor. */
+uint64_t tensor_bits(const Tensor *tensor, Dim offset);
+
 /* An element of any tensor. Setting rounds for a float type; an integer type must hold `value`. */
 double tensor_real(const Tensor *tensor, Dim offset);
 void tensor_set_real(Tensor *tensor, Dim offset, double value);
