@@ -4,7 +4,6 @@
 #include "api/boundary.h"
 #include "base/limits.h"
 #include "harness/backends/catalog.h"
-#include "ref/ref.h"
 
 typedef struct {
     const char *domain_name, *operator_name;
@@ -16,7 +15,6 @@ struct tc_session {
     Arena arena;
     const Block *main;
     Backend backend;
-    RefOptions reference_options;
     void *compiled;
     Tensor *inputs, *outputs;
     LIST(Registration) registrations;
@@ -54,7 +52,7 @@ static bool call_custom(void *context, const Node *node, const Tensor *const *in
     const Registration *entry =
         find_registration(context, attributes->domain_name, attributes->operator_name);
     if (!entry)
-        return ref_refuse_custom(node, error);
+        return custom_refuse(node, error);
     const size_t input_count = node->inputs.count, output_count = node->outputs.count;
     tc_tensor *tensors = memory_zeroed(input_count + output_count, sizeof *tensors, error);
     if (!tensors)
@@ -97,9 +95,7 @@ static bool prepare(tc_session *session, const tc_graph *graph, const char *name
     Backend *backend = &session->backend;
     if (!backend_find(name ? name : "ref", backend, error))
         return false;
-    session->reference_options = (RefOptions){.custom = call_custom, .custom_context = session};
-    if (backend->is_reference)
-        backend->settings = &session->reference_options;
+    backend->custom = (Custom){call_custom, session};
 
     Arena *arena = &session->arena;
     session->main = graph_main(graph->graph);
@@ -183,9 +179,6 @@ static bool add_registration(tc_session *session, Registration entry, Error *err
     if (!entry.domain_name || !entry.operator_name || !entry.function)
         return FAIL(error, STATUS_BAD_INPUT,
                     "a custom operator needs a domain, a name and a function");
-    if (!session->backend.is_reference)
-        return FAIL(error, STATUS_UNSUPPORTED, "backend %s calls no custom operators",
-                    session->backend.name);
     if (find_registration(session, entry.domain_name, entry.operator_name))
         return FAIL(error, STATUS_BAD_INPUT, "operator '%s' of domain '%s' has a function already",
                     entry.operator_name, entry.domain_name);

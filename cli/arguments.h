@@ -25,7 +25,7 @@ typedef struct {
     SeedChoice seed;
 
     const char *backend, *output_folder, *weights;
-    bool precise, dump;
+    bool precise, dump, profile;
     InputFileList input_files;
     InputShapeList input_shapes;
 

@@ -1,12 +1,21 @@
 #include "harness/inspect.h"
 #include "cli/command.h"
+#include "harness/backends/catalog.h"
 
-static const Option OPTIONS[] = {LEVEL_OPTION, INPUT_SHAPE_OPTION};
+static const Option OPTIONS[] = {
+    {"--backend", "B", "also show how a compiled backend would run it", read_text, INTO(backend)},
+    LEVEL_OPTION,
+    INPUT_SHAPE_OPTION,
+};
 
 static ExitStatus execute(Arena *arena, const Arguments *arguments, Error *error)
 {
     (void)arena;
-    return inspect_model(arguments->operands.items[0], case_options_of(arguments), stdout, error);
+    Backend backend;
+    if (arguments->backend && !backend_find(arguments->backend, &backend, error))
+        return EXIT_TROUBLE;
+    return inspect_model(arguments->operands.items[0], case_options_of(arguments),
+                         arguments->backend ? &backend : NULL, stdout, error);
 }
 
 const Command INSPECT_COMMAND = {

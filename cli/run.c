@@ -16,6 +16,8 @@ static const Option OPTIONS[] = {
     {"--precise", NULL, "compute and write every float as FP64", read_flag, INTO(precise)},
     {"--dump", NULL, "also write each operator's results, under intermediates/", read_flag,
      INTO(dump)},
+    {"--profile", NULL, "show the time of each step of a compiled backend", read_flag,
+     INTO(profile)},
 };
 
 static ExitStatus execute(Arena *arena, const Arguments *arguments, Error *error)
@@ -32,6 +34,7 @@ static ExitStatus execute(Arena *arena, const Arguments *arguments, Error *error
         .threads = arguments->threads,
         .precise = arguments->precise,
         .dump = arguments->dump,
+        .profile = arguments->profile,
         .output_folder = arguments->output_folder,
         .log = stdout,
     };

@@ -31,6 +31,13 @@ bool backend_claims(const Backend *backend, Graph *graph, Error *error)
            (!backend->calls->supports || backend->calls->supports(backend, graph, error));
 }
 
+bool backend_has_plan(const Backend *backend, Error *error)
+{
+    return backend->calls->describe ||
+           FAIL(error, STATUS_BAD_INPUT, "backend %s has no plan to show; try --backend native",
+                backend->name);
+}
+
 static bool allocate_in(Arena *arena, Tensor *tensor, Error *error)
 {
     return tensor_allocate(tensor, error) && arena_defer(arena, free, tensor->data, error);
@@ -105,6 +112,8 @@ bool backend_execute(const Backend *backend, const Graph *graph, Threads *thread
         if (!ok && buffers->invocation_count > 1)
             error_locate(error, "invocation %zu", i + 1);
     }
+    if (ok && backend->profile)
+        backend->calls->describe(backend, graph, compiled, backend->profile);
     backend->calls->release(compiled);
     return ok;
 }

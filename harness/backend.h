@@ -1,8 +1,11 @@
 /* What the harness asks of anything that can run a graph. */
 #pragma once
 
+#include <stdio.h>
+
 #include "base/threads.h"
 #include "harness/case.h"
+#include "tosa/custom.h"
 
 typedef struct Backend Backend;
 
@@ -16,6 +19,8 @@ typedef struct {
     /* The tensors follow the main block's inputs and outputs, and the caller allocates them. */
     bool (*run)(void *compiled, const Tensor *inputs, Tensor *outputs, Error *error);
     void (*release)(void *compiled);
+    /* Prints the plan, or after runs with `profile` set, where their time went. May be NULL. */
+    void (*describe)(const Backend *backend, const Graph *graph, void *compiled, FILE *stream);
 } BackendCalls;
 
 struct Backend {
@@ -29,10 +34,15 @@ struct Backend {
 
     const BackendCalls *calls;
     const void *settings; /* for the calls */
+    Custom custom;
+    FILE *profile; /* where backend_execute describes its runs, or NULL; needs `describe` */
 };
 
 /* Whether the backend claims a valid graph. If not, STATUS_UNSUPPORTED says what is outside. */
 bool backend_claims(const Backend *backend, Graph *graph, Error *error);
+
+/* Whether it has `describe`. */
+bool backend_has_plan(const Backend *backend, Error *error);
 
 /* What a backend reads and writes on one case, indexed by invocation and then by operand. */
 typedef struct {

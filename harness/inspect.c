@@ -105,17 +105,35 @@ static void describe(FILE *stream, Graph *graph, Level level)
         fputs("broken     no rule\n", stream);
 }
 
-ExitStatus inspect_model(const char *path, CaseOptions loading, FILE *stream, Error *error)
+static bool print_plan(FILE *stream, const Backend *backend, Graph *graph, Error *error)
 {
+    void *compiled = backend_claims(backend, graph, error)
+                         ? backend->calls->compile(backend, graph, NULL, error)
+                         : NULL;
+    if (!compiled)
+        return FAIL_IN(error, "backend %s", backend->name);
+    backend->calls->describe(backend, graph, compiled, stream);
+    backend->calls->release(compiled);
+    return true;
+}
+
+ExitStatus inspect_model(const char *path, CaseOptions loading, const Backend *backend,
+                         FILE *stream, Error *error)
+{
+    if (backend && !backend_has_plan(backend, error))
+        return EXIT_TROUBLE;
     loading.graph_only = true;
     Case test;
     bool ok = case_load(&test, path, &loading, error);
     if (ok && test.graph)
         describe(stream, test.graph, loading.level);
-    if (ok && test.validity.status != STATUS_OK && test.validity.status != STATUS_BAD_INPUT) {
+    /* Only a plan needs every shape. */
+    if (ok && test.validity.status != STATUS_OK &&
+        (backend || test.validity.status != STATUS_BAD_INPUT)) {
         *error = test.validity;
         ok = false;
     }
+    ok = ok && (!backend || print_plan(stream, backend, test.graph, error));
     case_release(&test);
     return ok ? EXIT_OK : exit_status_of(error);
 }

@@ -3,8 +3,10 @@
 
 #include <stdio.h>
 
-#include "harness/case.h"
+#include "harness/backend.h"
 #include "harness/exit_status.h"
 
-/* `path` is as for case_load. Sets `error` unless the result is EXIT_OK. */
-ExitStatus inspect_model(const char *path, CaseOptions loading, FILE *stream, Error *error);
+/* `path` is as for case_load. A `backend`, unless NULL, adds its plan. Sets `error` unless the
+ * result is EXIT_OK. */
+ExitStatus inspect_model(const char *path, CaseOptions loading, const Backend *backend,
+                         FILE *stream, Error *error);

@@ -131,6 +131,7 @@ static bool execute(const RunOptions *options, Case *test, const Buffers *buffer
                                  .observer = options->dump ? dump_tensor : NULL,
                                  .observer_context = &dump};
     Backend backend = *options->backend;
+    backend.profile = options->profile ? options->log : NULL;
     if (backend.is_reference)
         backend.settings = &settings;
     if ((options->dump && !reserve_output_names(&dump, error)) ||
@@ -154,6 +155,8 @@ static bool run_loaded(const RunOptions *options, Case *test, Error *error)
     if ((options->precise || options->dump) && !options->backend->is_reference)
         return FAIL(error, STATUS_BAD_INPUT, "%s needs the backend ref, not %s",
                     options->precise ? "--precise" : "--dump", options->backend->name);
+    if (options->profile && !backend_has_plan(options->backend, error))
+        return FAIL_IN(error, "--profile");
     if (test->validity.status != STATUS_OK) {
         *error = test->validity;
         return false;

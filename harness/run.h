@@ -14,6 +14,7 @@ typedef struct {
     int threads;               /* 0 for one on each CPU */
     bool precise;              /* computes and writes every float as FP64 */
     bool dump;                 /* also writes what each operator produces, as it does so */
+    bool profile;              /* logs the time of each step */
     const char *output_folder; /* NULL for the current one */
     FILE *log;                 /* gets a line for each file written */
 } RunOptions;

@@ -2,17 +2,10 @@
 #pragma once
 
 #include "base/threads.h"
-#include "tosa/graph.h"
+#include "tosa/custom.h"
 
 /* One graph, and the state that it keeps from one invocation to the next. */
 typedef struct Reference Reference;
-
-/* Computes a CUSTOM node into its allocated outputs. */
-typedef bool CustomHandler(void *context, const Node *node, const Tensor *const *inputs,
-                           Tensor *const *outputs, Error *error);
-
-/* What a handler returns for an operator that it does not know. */
-bool ref_refuse_custom(const Node *node, Error *error);
 
 /* Sees each tensor when an operator has produced it. False ends the run with the error. */
 typedef bool Observer(void *context, const Block *block, const Value *value, const Tensor *tensor,
@@ -22,8 +15,7 @@ typedef struct {
     Threads *threads;       /* or NULL; results do not depend on it */
     bool precise;           /* holds and computes every float as FP64 */
     int64_t max_iterations; /* of all loops in one invocation; 0 for LIMIT_LOOP_ITERATIONS */
-    CustomHandler *custom;
-    void *custom_context;
+    Custom custom;
     Observer *observer;
     void *observer_context;
 } RefOptions;

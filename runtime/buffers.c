@@ -15,11 +15,18 @@ typedef struct {
     size_t begin, end;
 } Gap;
 
-/* The free parts of the workspace, in order and never touching. The last has no end. */
+enum { MAX_GAPS = 256 }; /* which bounds the time that a buffer takes to place */
+
+/* Free parts of the workspace, in order and never touching. The last has no end. */
 typedef struct {
-    Gap *items; /* with room for one more than there are buffers */
+    Gap items[MAX_GAPS];
     size_t count;
 } Gaps;
+
+static size_t gap_size(Gap gap)
+{
+    return gap.end - gap.begin;
+}
 
 /* Never 0, so that a placed buffer always keeps two gaps apart. */
 static size_t room_for(const Buffer *buffer)
@@ -41,10 +48,19 @@ static void replace_gaps(Gaps *gaps, size_t first, size_t last, Gap gap)
 static void place_in_first_gap(Gaps *gaps, Buffer *buffer)
 {
     size_t at = 0;
-    while (gaps->items[at].end - gaps->items[at].begin < room_for(buffer))
+    while (gap_size(gaps->items[at]) < room_for(buffer))
         at++;
     buffer->offset = gaps->items[at].begin;
     replace_gaps(gaps, at, at + 1, (Gap){buffer->offset + room_for(buffer), gaps->items[at].end});
+}
+
+static void forget_smallest_gap(Gaps *gaps)
+{
+    size_t smallest = 0;
+    for (size_t i = 1; i < gaps->count; i++)
+        if (gap_size(gaps->items[i]) < gap_size(gaps->items[smallest]))
+            smallest = i;
+    replace_gaps(gaps, smallest, smallest + 1, (Gap){0});
 }
 
 static void vacate(Gaps *gaps, const Buffer *buffer)
@@ -59,6 +75,8 @@ static void vacate(Gaps *gaps, const Buffer *buffer)
     if (gaps->items[last].begin == gap.end)
         gap.end = gaps->items[last++].end;
     replace_gaps(gaps, first, last, gap);
+    if (gaps->count == MAX_GAPS)
+        forget_smallest_gap(gaps);
 }
 
 static int by_last_step(const void *a, const void *b)
@@ -67,32 +85,62 @@ static int by_last_step(const void *a, const void *b)
     return (first->last_step > second->last_step) - (first->last_step < second->last_step);
 }
 
-/* Returns the size of the workspace. `ending` has the buffers in order of their last steps. */
-static size_t place_all(const BufferList *buffers, Buffer *const *ending, Gaps *gaps)
+/* `ending` has the buffers in order of their last steps. */
+static Workspace place_all(const BufferList *buffers, Buffer *const *ending)
 {
-    size_t total = 0;
-    gaps->items[gaps->count++] = (Gap){0, SIZE_MAX};
+    Workspace workspace = {0};
+    Gaps gaps = {{{0, SIZE_MAX}}, 1};
     for (size_t i = 0; i < buffers->count; i++) {
         Buffer *buffer = buffers->items[i];
         while ((*ending)->last_step < buffer->first_step)
-            vacate(gaps, *ending++);
-        place_in_first_gap(gaps, buffer);
+            vacate(&gaps, *ending++);
+        place_in_first_gap(&gaps, buffer);
         const size_t end = buffer->offset + room_for(buffer);
-        total = end > total ? end : total;
+        workspace.reused += buffer->offset < workspace.bytes;
+        workspace.bytes = end > workspace.bytes ? end : workspace.bytes;
     }
-    return total;
+    return workspace;
 }
 
-bool buffers_plan(Arena *arena, const BufferList *buffers, Error *error)
+bool buffers_plan(Arena *arena, const BufferList *buffers, Workspace *workspace, Error *error)
 {
     Buffer **ending = arena_copy(arena, buffers->items, buffers->count, sizeof(Buffer *), error);
-    Gaps gaps = {.items = arena_allocate(arena, buffers->count + 1, sizeof(Gap), error)};
-    if (!ending || !gaps.items)
+    if (!ending)
         return false;
     qsort(ending, buffers->count, sizeof(Buffer *), by_last_step);
 
-    uint8_t *workspace = buffer_memory(arena, place_all(buffers, ending, &gaps), error);
-    for (size_t i = 0; workspace && i < buffers->count; i++)
-        buffers->items[i]->data = workspace + buffers->items[i]->offset;
-    return workspace != NULL;
+    *workspace = place_all(buffers, ending);
+    uint8_t *memory = buffer_memory(arena, workspace->bytes, error);
+    for (size_t i = 0; memory && i < buffers->count; i++)
+        buffers->items[i]->data = memory + buffers->items[i]->offset;
+    return memory != NULL;
+}
+
+bool buffers_separate(Arena *arena, const BufferList *buffers, Workspace *workspace, Error *error)
+{
+    *workspace = (Workspace){0};
+    for (size_t i = 0; i < buffers->count; i++) {
+        Buffer *buffer = buffers->items[i];
+        buffer->data = buffer_memory(arena, buffer->bytes, error);
+        if (!buffer->data)
+            return false;
+        workspace->bytes += room_for(buffer);
+    }
+    return true;
+}
+
+void buffers_copy(Buffer *const *to, Buffer *const *from, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (to[i]->data != from[i]->data && from[i]->bytes > 0)
+            memcpy(to[i]->data, from[i]->data, from[i]->bytes);
+}
+
+Buffer **buffers_empty(Arena *arena, size_t count, Error *error)
+{
+    Buffer *buffers = arena_allocate(arena, count, sizeof *buffers, error);
+    Buffer **list = buffers ? arena_allocate(arena, count, sizeof(Buffer *), error) : NULL;
+    for (size_t i = 0; list && i < count; i++)
+        list[i] = &buffers[i];
+    return list;
 }

@@ -41,24 +41,43 @@ Buffer *compiler_keep(Compiler *compiler, Dim count, Dim size)
     return checked(compiler, buffer, buffer && buffer->data);
 }
 
-Buffer *compiler_use(Compiler *compiler, const Value *value)
+void *compiler_allocate(Compiler *compiler, size_t count, size_t size)
+{
+    void *memory = arena_allocate(compiler->arena, count, size, compiler->error);
+    compiler->failed = compiler->failed || !memory;
+    return memory;
+}
+
+Buffer *compiler_use_outside(Compiler *compiler, const Value *value)
 {
     Buffer **buffer = &compiler->values[value->index];
+    if (!*buffer) {
+        *buffer = compiler_allocate(compiler, 1, sizeof **buffer);
+        if (*buffer)
+            **buffer = (Buffer){.data = value->tensor.data,
+                                .bytes = tensor_bytes(&value->tensor),
+                                .is_constant = is_constant(value)};
+    }
+    return *buffer;
+}
+
+Buffer *compiler_use(Compiler *compiler, const Value *value)
+{
+    if (is_constant(value))
+        return compiler_use_outside(compiler, value);
+    Buffer **buffer = &compiler->values[value->index];
     if (!*buffer)
-        *buffer = compiler_scratch(compiler, tensor_count(&value->tensor),
-                                   (Dim)dtype_size(value->tensor.type));
+        *buffer = compiler_scratch(compiler, tensor_count(&value->tensor), element_size(value));
     if (*buffer)
         (*buffer)->last_step = compiler->steps.count;
     return *buffer;
 }
 
-void *compiler_emit(Compiler *compiler, bool (*run)(void *, const Machine *, Error *),
-                    const void *state, size_t size)
+bool compiler_emit(Compiler *compiler, Work work, const void *state, size_t size)
 {
     if (compiler->failed)
-        return NULL;
-    const Step step = {run, arena_copy(compiler->arena, state, 1, size, compiler->error)};
-    if (!step.state || !LIST_PUSH(compiler->arena, &compiler->steps, step, compiler->error))
-        return NULL;
-    return step.state;
+        return false;
+    const Step step = {work, arena_copy(compiler->arena, state, 1, size, compiler->error),
+                       (StepReport){.kernel = work.kernel, .group = compiler->group}};
+    return step.state && LIST_PUSH(compiler->arena, &compiler->steps, step, compiler->error);
 }

@@ -11,19 +11,31 @@ typedef struct {
     Threads *threads;
 } Machine;
 
+/* Either part may be NULL. `run` comes first, and then `task` covers `count` items. */
 typedef struct {
+    const char *kernel;
     bool (*run)(void *state, const Machine *machine, Error *error);
+    RangeTask *task;
+    Dim count, grain;
+} Work;
+
+enum { GRAIN_ELEMENTS = 1 << 15 }; /* light work that is worth a thread */
+
+typedef struct {
+    Work work;
     void *state;
+    StepReport report;
 } Step;
 
 typedef LIST(Step) StepList;
 
 typedef struct {
-    const Graph *graph;
-    Arena *arena; /* the program's */
+    Program *program;
+    Arena *arena; /* lasts as long as the steps */
     const Machine *machine;
     Error *error;
-    bool failed;     /* sticky: asking for a buffer failed, so compiler_emit will */
+    bool failed;     /* sticky: asking for memory failed, so compiler_emit will */
+    Group group;     /* what is being lowered */
     Buffer **values; /* by the index of the value; NULL until its first use */
     BufferList planned;
     StepList steps;
@@ -38,9 +50,14 @@ Buffer *compiler_scratch(Compiler *compiler, Dim count, Dim size);
 /* Zeroed room that has its data at once, and keeps it. */
 Buffer *compiler_keep(Compiler *compiler, Dim count, Dim size);
 
-/* Appends a step with a copy of `size` bytes of state. Returns that copy, or NULL. */
-void *compiler_emit(Compiler *compiler, bool (*run)(void *, const Machine *, Error *),
-                    const void *state, size_t size);
+/* The buffer of a value whose memory is not the plan's: a constant, an input or an output. */
+Buffer *compiler_use_outside(Compiler *compiler, const Value *value);
+
+/* Zeroed room for a part of a step's state. */
+void *compiler_allocate(Compiler *compiler, size_t count, size_t size);
+
+/* Appends a step with a copy of `size` bytes of state. */
+bool compiler_emit(Compiler *compiler, Work work, const void *state, size_t size);
 
 static inline bool is_constant(const Value *value)
 {
@@ -52,9 +69,33 @@ static inline Dim min_dim(Dim a, Dim b)
     return a < b ? a : b;
 }
 
+static inline Dim max_dim(Dim a, Dim b)
+{
+    return a > b ? a : b;
+}
+
 static inline Dim divide_up(Dim dividend, Dim divisor)
 {
     return (dividend + divisor - 1) / divisor;
+}
+
+static inline Dim element_size(const Value *value)
+{
+    return (Dim)dtype_size(value->tensor.type);
+}
+
+/* The number of elements in the axes from `first` up to `last`. */
+static inline Dim axes_size(const Shape *shape, int first, int last)
+{
+    Dim size = 1;
+    for (int axis = first; axis < last; axis++)
+        size *= shape->dims[axis];
+    return size;
+}
+
+static inline void *buffer_at(const Buffer *buffer, Dim index, Dim size)
+{
+    return (uint8_t *)buffer->data + index * size;
 }
 
 /* Element `index` of a buffer of integers. */

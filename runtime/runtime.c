@@ -3,55 +3,48 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/ops/ops.h"
+#include "runtime/passes/passes.h"
 
-struct Program {
-    Arena arena;
-    const Block *block;
-    Machine machine;
-    Buffer **values; /* by the index of the value */
-    StepList steps;
-};
-
-bool runtime_supports(const Graph *graph, Error *error)
+const Routine *program_routine(Program *program, const Block *block, Error *error)
 {
-    const Block *block = graph_main(graph);
-    for (size_t i = 0; i < block->nodes.count; i++) {
-        const Node *node = block->nodes.items[i];
-        if (!LOWERINGS[node->op]) {
-            error_set(error, STATUS_UNSUPPORTED, "the runtime does not have this operator");
-            node_locate(graph, node, error);
-            return false;
-        }
+    Routine **routine = &program->routines[block->index];
+    if (*routine)
+        return *routine;
+    Draft draft = {program, &program->arena, .error = error};
+    if (!draft_prepare(&draft, block))
+        return NULL;
+    *routine = routine_compile(&draft);
+    if (*routine) {
+        program->summary.fired[PASS_REUSE] += (*routine)->workspace.reused;
+        program->summary.arena_bytes += (*routine)->workspace.bytes;
     }
-    return true;
+    return *routine;
 }
 
-/* Constants, inputs and outputs stay where their owners hold them, outside the plan. */
-static bool add_outside_buffers(Program *program, const ValueList *values, bool only_constants,
-                                Error *error)
+/* One that is read before it is written breaks a REQUIRE, and gives zeros. */
+static bool add_variable(Program *program, const Attributes *declaration, Error *error)
 {
-    for (size_t i = 0; i < values->count; i++) {
-        const Value *value = values->items[i];
-        if (program->values[value->index] || (only_constants && !is_constant(value)))
-            continue;
-        const Buffer buffer = {.data = value->tensor.data, .bytes = tensor_bytes(&value->tensor)};
-        program->values[value->index] =
-            arena_copy(&program->arena, &buffer, 1, sizeof buffer, error);
-        if (!program->values[value->index])
-            return false;
-    }
-    return true;
+    const Tensor *initial = declaration->variable;
+    Buffer *buffer = arena_allocate(&program->arena, 1, sizeof *buffer, error);
+    if (!buffer)
+        return false;
+    buffer->data = arena_allocate(&program->arena, (size_t)tensor_count(initial),
+                                  dtype_size(initial->type), error);
+    if (!buffer->data)
+        return false;
+    if (initial->data)
+        memcpy(buffer->data, initial->data, tensor_bytes(initial));
+    return names_put(&program->variables, &program->arena, declaration->name, buffer, error);
 }
 
-static bool lower_nodes(Compiler *compiler, const Block *block)
+static bool add_variables(Program *program, Error *error)
 {
-    for (size_t i = 0; i < block->nodes.count; i++) {
-        const Node *node = block->nodes.items[i];
-        if ((node->has_run_time_parameters && !lower_parameter_check(compiler, node)) ||
-            !LOWERINGS[node->op](compiler, node)) {
-            node_locate(compiler->graph, node, compiler->error);
-            return false;
+    for (size_t b = 0; b < program->graph->blocks.count; b++) {
+        const Block *block = program->graph->blocks.items[b];
+        for (size_t i = 0; block->is_used && i < block->nodes.count; i++) {
+            const Node *node = block->nodes.items[i];
+            if (node->op == OP_VARIABLE && !add_variable(program, &node->attributes, error))
+                return false;
         }
     }
     return true;
@@ -59,20 +52,14 @@ static bool lower_nodes(Compiler *compiler, const Block *block)
 
 static bool compile(Program *program, Error *error)
 {
-    const Block *block = program->block;
-    program->values = arena_allocate(&program->arena, block->values.count, sizeof(Buffer *), error);
-    Compiler compiler = {.graph = block->graph,
-                         .arena = &program->arena,
-                         .machine = &program->machine,
-                         .error = error,
-                         .values = program->values};
-    if (!program->values || !add_outside_buffers(program, &block->values, true, error) ||
-        !add_outside_buffers(program, &block->inputs, false, error) ||
-        !add_outside_buffers(program, &block->outputs, false, error) ||
-        !lower_nodes(&compiler, block))
-        return false;
-    program->steps = compiler.steps;
-    return buffers_plan(&program->arena, &compiler.planned, error);
+    const Block *block = graph_main(program->graph);
+    Arena *arena = &program->arena;
+    program->routines =
+        arena_allocate(arena, program->graph->blocks.count, sizeof(Routine *), error);
+    program->inputs = buffers_empty(arena, block->inputs.count, error);
+    program->outputs = buffers_empty(arena, block->outputs.count, error);
+    return program->routines && program->inputs && program->outputs &&
+           add_variables(program, error) && program_routine(program, block, error);
 }
 
 Program *runtime_compile(const Graph *graph, const RuntimeOptions *options, Error *error)
@@ -83,11 +70,11 @@ Program *runtime_compile(const Graph *graph, const RuntimeOptions *options, Erro
                   obstacle);
         return NULL;
     }
-    Program *program =
-        runtime_supports(graph, error) ? memory_zeroed(1, sizeof *program, error) : NULL;
+    Program *program = memory_zeroed(1, sizeof *program, error);
     if (!program)
         return NULL;
-    program->block = graph_main(graph);
+    program->graph = graph;
+    program->options = *options;
     program->machine = (Machine){kernels_for(options->tier), options->threads};
     if (compile(program, error))
         return program;
@@ -102,30 +89,24 @@ void runtime_destroy(Program *program)
     free(program);
 }
 
-static void bind_tensors(Program *program, const ValueList *values, const Tensor *tensors)
-{
-    for (size_t i = 0; i < values->count; i++)
-        if (!is_constant(values->items[i]))
-            program->values[values->items[i]->index]->data = tensors[i].data;
-}
-
 bool runtime_run(Program *program, const Tensor *inputs, Tensor *outputs, Error *error)
 {
-    const Block *block = program->block;
-    /* Inputs come second, so that a value which is both is read from the input. */
-    bind_tensors(program, &block->outputs, outputs);
-    bind_tensors(program, &block->inputs, inputs);
+    const Routine *routine = program->routines[0];
+    for (size_t i = 0; i < routine->input_count; i++)
+        program->inputs[i]->data = inputs[i].data;
+    for (size_t i = 0; i < routine->output_count; i++)
+        program->outputs[i]->data = outputs[i].data;
+    program->iterations = program->block_runs = 0;
+    return routine_run(program, routine, program->inputs, program->outputs, error);
+}
 
-    for (size_t i = 0; i < program->steps.count; i++) {
-        const Step *step = &program->steps.items[i];
-        if (!step->run(step->state, &program->machine, error))
-            return false;
-    }
-    /* No step wrote an output that is a constant or an input, or that is listed again later. */
-    for (size_t i = 0; i < block->outputs.count; i++) {
-        const Buffer *buffer = program->values[block->outputs.items[i]->index];
-        if (buffer->data != outputs[i].data && buffer->bytes > 0)
-            memcpy(outputs[i].data, buffer->data, buffer->bytes);
-    }
-    return true;
+PlanSummary runtime_summary(const Program *program)
+{
+    return program->summary;
+}
+
+const StepReport *runtime_step(const Program *program, const Block *block, size_t index)
+{
+    const Routine *routine = program->routines[block->index];
+    return routine && index < routine->steps.count ? &routine->steps.items[index].report : NULL;
 }

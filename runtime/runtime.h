@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/threads.h"
-#include "tosa/graph.h"
+#include "tosa/custom.h"
 
 /* A set of kernels, slowest first. */
 typedef enum { TIER_PORTABLE, TIER_AVX2, TIER_AVX512, TIER_COUNT } Tier;
@@ -16,22 +16,61 @@ const char *tier_obstacle(Tier tier);
 /* The fastest available tier. */
 Tier tier_native(void);
 
-/* A compiled graph: chosen kernels, packed weights and planned buffers. */
+/* The optimizations, in the order in which they run. None changes a bit of any result. */
+typedef enum {
+    PASS_TRANSPOSES,
+    PASS_DEAD_CODE,
+    PASS_CONSTANTS,
+    PASS_VIEWS,
+    PASS_FUSION,
+    PASS_REUSE,
+    PASS_COUNT
+} Pass;
+
+/* A set, with bit `pass` for each member. */
+typedef unsigned Passes;
+enum { ALL_PASSES = (1 << PASS_COUNT) - 1 };
+
+const char *pass_name(Pass pass);
+
+/* Reads a list of names, or "all", with commas. */
+bool passes_named(const char *list, Passes *passes, Error *error);
+
+/* A compiled graph: chosen kernels, packed weights, planned buffers, and its variables. */
 typedef struct Program Program;
 
 typedef struct {
     Tier tier;
     Threads *threads; /* or NULL; results do not depend on it */
+    Passes disabled;
+    bool times_steps;
+    Custom custom;
 } RuntimeOptions;
-
-/* Whether the runtime has every operator of a valid graph; STATUS_UNSUPPORTED names one it lacks.
- */
-bool runtime_supports(const Graph *graph, Error *error);
 
 /* `graph` has passed validation. It and the threads must outlive the result. */
 Program *runtime_compile(const Graph *graph, const RuntimeOptions *options, Error *error);
 void runtime_destroy(Program *program);
 
-/* One invocation, which allocates nothing. `inputs` and `outputs` match the main block's in order,
- * type and shape, and the caller allocates both. Data that breaks a REQUIRE gives any values. */
+/* One invocation. `inputs` and `outputs` match the main block's in order, type and shape, and the
+ * caller allocates both. Data that breaks a REQUIRE gives any values. */
 bool runtime_run(Program *program, const Tensor *inputs, Tensor *outputs, Error *error);
+
+typedef struct {
+    size_t fired[PASS_COUNT]; /* the operators, or for PASS_REUSE the buffers, that each changed */
+    size_t arena_bytes;       /* for intermediate values and scratch space */
+} PlanSummary;
+
+PlanSummary runtime_summary(const Program *program);
+
+/* Operators that one step computes. All but the first are elementwise. */
+typedef LIST(const Node *) Group;
+
+typedef struct {
+    const char *kernel;
+    Group group;
+    int64_t runs;   /* these two count only with `times_steps` */
+    double seconds; /* of a branch or a loop, with its blocks */
+} StepReport;
+
+/* Step `index` of a block of the graph, or NULL if it has no more. */
+const StepReport *runtime_step(const Program *program, const Block *block, size_t index);

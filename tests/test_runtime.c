@@ -308,7 +308,7 @@ START_TEST(buffers_share_memory_only_when_not_in_use_together)
     Buffer fits = {.bytes = 128, .first_step = 2, .last_step = 2};
     Buffer *items[] = {&first, &second, &fits};
     Arena arena = {0};
-    ASSERT_OK(buffers_plan(&arena, &(BufferList){items, 3}, &error), &error);
+    ASSERT_OK(buffers_plan(&arena, &(BufferList){items, 3}, &(Workspace){0}, &error), &error);
     ck_assert_ptr_eq(second.data, (char *)first.data + 128);
     ck_assert_ptr_eq(fits.data, first.data);
     arena_release(&arena);
@@ -327,7 +327,7 @@ START_TEST(buffers_in_use_together_never_overlap)
         items[i] = &buffers[i];
     }
     Arena arena = {0};
-    ASSERT_OK(buffers_plan(&arena, &(BufferList){items, COUNT}, &error), &error);
+    ASSERT_OK(buffers_plan(&arena, &(BufferList){items, COUNT}, &(Workspace){0}, &error), &error);
     for (const Buffer *a = buffers; a < buffers + COUNT; a++)
         for (const Buffer *b = a + 1; b < buffers + COUNT && b->first_step <= a->last_step; b++)
             ck_assert(a->offset + a->bytes <= b->offset || b->offset + b->bytes <= a->offset);

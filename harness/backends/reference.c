@@ -7,6 +7,7 @@ static void *compile(const Backend *backend, const Graph *graph, Threads *thread
     RefOptions options =
         backend->settings ? *(const RefOptions *)backend->settings : (RefOptions){0};
     options.threads = threads;
+    options.custom = backend->custom;
     return ref_create(graph, &options, error);
 }
 

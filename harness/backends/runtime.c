@@ -1,4 +1,8 @@
+#include <inttypes.h>
+#include <stdlib.h>
+
 #include "harness/backends/built_in.h"
+#include "harness/escape.h"
 
 typedef struct {
     Tier tier;
@@ -11,16 +15,17 @@ static const Variant VARIANTS[TIER_COUNT] = {
     {TIER_AVX512, "the compiled runtime, with AVX-512 and VNNI"},
 };
 
-static bool supports(const Backend *backend, const Graph *graph, Error *error)
-{
-    (void)backend;
-    return runtime_supports(graph, error);
-}
-
 static void *compile(const Backend *backend, const Graph *graph, Threads *threads, Error *error)
 {
+    static const char SWITCH[] = "TOSACHECK_DISABLE_PASSES";
     const Variant *variant = backend->settings;
-    const RuntimeOptions options = {.tier = variant->tier, .threads = threads};
+    RuntimeOptions options = {variant->tier, threads, .times_steps = backend->profile != NULL,
+                              .custom = backend->custom};
+    const char *disabled = getenv(SWITCH);
+    if (disabled && !passes_named(disabled, &options.disabled, error)) {
+        error_locate(error, "%s", SWITCH);
+        return NULL;
+    }
     return runtime_compile(graph, &options, error);
 }
 
@@ -34,9 +39,53 @@ static void release(void *compiled)
     runtime_destroy(compiled);
 }
 
+static void print_step(FILE *stream, const StepReport *step, bool with_time)
+{
+    fprintf(stream, "%-11s", "step");
+    if (with_time)
+        fprintf(stream, "%10.3f ms %7" PRId64 " x  ", step->seconds * 1e3, step->runs);
+    fprintf(stream, "%-14s", step->kernel);
+    for (size_t i = 0; i < step->group.count; i++)
+        fprintf(stream, "%s%s", i ? " + " : "", op_name(step->group.items[i]->op));
+    const ValueList *outputs = &step->group.items[step->group.count - 1]->outputs;
+    for (size_t i = 0; i < outputs->count; i++) {
+        fputs(i ? ", " : " -> ", stream);
+        escape_print(stream, outputs->items[i]->name, ESCAPE_TERMINAL);
+    }
+    fputc('\n', stream);
+}
+
+static void print_block(FILE *stream, const Program *program, const Block *block, bool with_time)
+{
+    double seconds = 0;
+    const StepReport *step;
+    for (size_t i = 0; (step = runtime_step(program, block, i)); i++) {
+        if (i == 0) {
+            fputs("block      ", stream);
+            escape_print(stream, block->name, ESCAPE_TERMINAL);
+            fputc('\n', stream);
+        }
+        print_step(stream, step, with_time);
+        seconds += step->seconds;
+    }
+    if (with_time && runtime_step(program, block, 0))
+        fprintf(stream, "total      %10.3f ms\n", seconds * 1e3);
+}
+
+static void describe(const Backend *backend, const Graph *graph, void *compiled, FILE *stream)
+{
+    const PlanSummary summary = runtime_summary(compiled);
+    fprintf(stream, "backend    %s\narena      %zu bytes\n", backend->name, summary.arena_bytes);
+    for (Pass pass = 0; pass < PASS_COUNT; pass++)
+        fprintf(stream, "%-11s%zu %s\n", pass ? "" : "passes", summary.fired[pass],
+                pass_name(pass));
+    for (size_t b = 0; b < graph->blocks.count; b++)
+        print_block(stream, compiled, graph->blocks.items[b], backend->profile != NULL);
+}
+
 Backend runtime_backend(Tier tier)
 {
-    static const BackendCalls CALLS = {supports, compile, run, release};
+    static const BackendCalls CALLS = {NULL, compile, run, release, describe};
     return (Backend){
         .name = tier_name(tier),
         .description = VARIANTS[tier].description,

@@ -2,18 +2,9 @@
 #include "ref/elements.h"
 #include "ref/ops/ops.h"
 
-bool ref_refuse_custom(const Node *node, Error *error)
-{
-    return FAIL(error, STATUS_UNSUPPORTED,
-                "no function is registered for operator '%s' of domain '%s'",
-                node->attributes.operator_name, node->attributes.domain_name);
-}
-
 bool ref_custom(const Operation *op)
 {
-    if (!op->options->custom)
-        return ref_refuse_custom(op->node, op->error);
-    return op->options->custom(op->options->custom_context, op->node, op->in, op->out, op->error);
+    return custom_call(op->options->custom, op->node, op->in, op->out, op->error);
 }
 
 /* The tensors side by side, as a block takes them. They share their data with the originals. */

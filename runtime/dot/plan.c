@@ -11,6 +11,12 @@ static const Conversion CONVERSIONS[DTYPE_COUNT] = {
 static const Dim OPERAND_SIZES[MAC_COUNT] = {
     [MAC_I8] = 1, [MAC_I16] = 2, [MAC_F16] = 4, [MAC_F32] = 4, [MAC_FMA] = 4};
 
+static const char *const KERNEL_NAMES[MAC_COUNT][2] = {[MAC_I8] = {"gemm_i8", "depthwise_i8"},
+                                                       [MAC_I16] = {"gemm_i16", "depthwise_i16"},
+                                                       [MAC_F16] = {"gemm_f16", "depthwise_f16"},
+                                                       [MAC_F32] = {"gemm_f32", "depthwise_f32"},
+                                                       [MAC_FMA] = {"gemm_fma", "depthwise_fma"}};
+
 static Dim last_dim(const Value *value)
 {
     return value->tensor.shape.dims[value->tensor.shape.rank - 1];
@@ -68,7 +74,8 @@ static void choose_layout(DotStep *step, const DotProduct *dot)
         step->taps *= dot->axes[a].taps;
     }
     step->window.input_pitch = channels * step->copies * step->operand_size;
-    step->window.output_pitch = step->columns * (Dim)dtype_size(step->output_type);
+    /* A chain counts elements, and not bytes. */
+    step->window.output_pitch = step->columns * (step->chain ? 1 : element_size(dot->output));
     step->window.tap_pitch = step->groups * step->width * LANE_BYTES;
 }
 
@@ -99,13 +106,15 @@ static void add_work_buffers(Compiler *compiler, DotStep *step)
 
 bool emit_dot_product(Compiler *compiler, const DotProduct *dot)
 {
+    const bool is_fused = compiler->group.count > 1;
     DotStep step = {
         .kernels = &compiler->machine->kernels,
         .input = compiler_use(compiler, dot->input),
         .weights = compiler_use(compiler, dot->weights),
         .input_zp = compiler_use(compiler, dot->input_zp),
         .weight_zp = compiler_use(compiler, dot->weight_zp),
-        .output = compiler_use(compiler, dot->output),
+        .output = is_fused ? NULL : compiler_use(compiler, dot->output),
+        .chain = is_fused ? chain_create(compiler, dot->output) : NULL,
         .bias = dot->bias ? compiler_use(compiler, dot->bias) : NULL,
         .input_type = dot->input->tensor.type,
         .weight_type = dot->weights->tensor.type,
@@ -125,5 +134,6 @@ bool emit_dot_product(Compiler *compiler, const DotProduct *dot)
         return false;
     if (!step.packs_each_run)
         dot_pack_weights(&step, compiler->machine->threads);
-    return compiler_emit(compiler, dot_run, &step, sizeof step);
+    const char *name = KERNEL_NAMES[step.mac][dot->layout == WEIGHTS_DEPTHWISE];
+    return compiler_emit(compiler, (Work){name, .run = dot_run}, &step, sizeof step);
 }

@@ -4,6 +4,8 @@
 
 #include "runtime/dot/step.h"
 
+_Static_assert(MAX_PIECE >= MAX_TILE_ROWS * MAX_TILE_COLUMNS, "a tile must fit in a piece");
+
 enum {
     GRAIN_PRODUCTS = 1 << 19,      /* work that is worth a thread */
     CACHED_WEIGHT_BYTES = 1 << 18, /* weights that stay in the cache while the input streams by */
@@ -75,8 +77,21 @@ static void compute_sums(const DotStep *step, const Tile *tile, Sums *sums)
         add_plane(step, tile, plane, sums);
 }
 
-static void run_job(const DotStep *step, const Patch *patch, Dim panel, Tap *taps)
+/* Finishes a tile as the first stage of the chain, which then stores its own results. */
+static void finish_in_chain(const DotStep *step, const Sums *sums, Destination to, Piece piece)
 {
+    Dim rows[MAX_TILE_ROWS];
+    for (int row = 0; row < to.row_count; row++)
+        rows[row] = (Dim)row * to.columns * (Dim)dtype_size(step->output_type);
+    to.output = chain_head(step->chain, piece.worker);
+    to.rows = rows;
+    step->kernels->finish[step->output_type](sums, &to);
+    chain_run(step->chain, &piece);
+}
+
+static void run_job(const DotStep *step, const Patch *patch, Dim panel, int worker)
+{
+    Tap *taps = (Tap *)step->tap_lists->data + worker * tap_list_length(step);
     Dim input_rows[MAX_PATCH_ROWS + MAX_TILE_ROWS], output_rows[MAX_PATCH_ROWS];
     patch_rows(&step->window, patch, input_rows, output_rows);
     /* A last tile that is not full repeats a row, and those sums are dropped. */
@@ -98,11 +113,9 @@ static void run_job(const DotStep *step, const Patch *patch, Dim panel, Tap *tap
     load_bias(step, panel, &bias);
     if (step->mac == MAC_I8)
         correct_bias(step, panel, &tile, &bias);
-    Destination to = {
-        .output = (uint8_t *)step->output->data + first_column * (Dim)dtype_size(step->output_type),
-        .columns = (int)panel_columns(step, panel),
-        .bias = &bias,
-    };
+    Destination to = {.columns = (int)panel_columns(step, panel), .bias = &bias};
+    if (step->output)
+        to.output = buffer_at(step->output, first_column, (Dim)dtype_size(step->output_type));
 
     for (Dim row = 0; row < patch->row_count; row += step->kernel.rows) {
         tile.rows = input_rows + row;
@@ -110,20 +123,24 @@ static void run_job(const DotStep *step, const Patch *patch, Dim panel, Tap *tap
         to.row_count = (int)min_dim(patch->row_count - row, step->kernel.rows);
         alignas(BUFFER_ALIGNMENT) Sums sums;
         compute_sums(step, &tile, &sums);
-        step->kernels->finish[step->output_type](&sums, &to);
+        if (step->chain)
+            finish_in_chain(step, &sums, to,
+                            (Piece){to.rows, to.row_count, first_column, to.columns, worker,
+                                    .continues = row > 0});
+        else
+            step->kernels->finish[step->output_type](&sums, &to);
     }
 }
 
 static void run_jobs(void *context, int worker, int64_t begin, int64_t end)
 {
     const DotStep *step = context;
-    Tap *taps = (Tap *)step->tap_lists->data + worker * tap_list_length(step);
     const Dim patches = (Dim)step->patches.count;
     const bool patch_by_patch = step->packed->bytes <= CACHED_WEIGHT_BYTES;
     for (Dim job = begin; job < end; job++) {
         const Dim patch = patch_by_patch ? job / step->panels : job % patches;
         const Dim panel = patch_by_patch ? job % step->panels : job / patches;
-        run_job(step, &step->patches.items[patch], panel, taps);
+        run_job(step, &step->patches.items[patch], panel, worker);
     }
 }
 
@@ -131,6 +148,8 @@ bool dot_run(void *state, const Machine *machine, Error *error)
 {
     (void)error;
     DotStep step = *(const DotStep *)state;
+    if (step.chain)
+        chain_read_parameters(step.chain);
     if (step.packs_each_run)
         dot_pack_weights(&step, machine->threads);
     if (step.staged)

@@ -1,13 +1,16 @@
 /* The state of one dot product: plan.c fills it, operands.c prepares its data, run.c sums. */
 #pragma once
 
+#include "runtime/chain/chain.h"
 #include "runtime/dot/dot.h"
 
 enum { MAX_PLANES = 2 };
 
 typedef struct {
     const Kernels *kernels;
-    const Buffer *input, *weights, *input_zp, *weight_zp, *output;
+    const Buffer *input, *weights, *input_zp, *weight_zp;
+    const Buffer *output; /* or NULL, and the results go through `chain` */
+    Chain *chain;
     const Buffer *bias; /* or NULL */
     DType input_type, weight_type, output_type;
     WeightLayout layout;

@@ -75,19 +75,55 @@ typedef enum {
     CONVERT_COUNT
 } Conversion;
 
-enum { MAX_RESCALE_COUNT = 256 };
-
+/* What an elementwise operator needs besides its operands. */
 typedef struct {
-    DType from, to; /* UINT8 and UINT16 for unsigned storage */
-    int64_t input_zp, output_zp;
-    bool double_round;
-    const int32_t *multipliers, *shifts; /* for each element; shifts are from 1 to 63 */
-} Rescale;
+    DType type;            /* of the first operand */
+    int32_t parameters[2]; /* the two zero points, or MUL's shift */
+    const void *table;
+    int32_t low, high, nan; /* the result's range; for CLAMP of floats, bits, and a NaN's result */
+    bool rounds;            /* RESCALE: twice; ARITHMETIC_RIGHT_SHIFT: at all; CAST: to FP32 */
+    bool ignores_nan;
+} Setting;
 
+enum { MAX_MAP_OPERANDS = 3 };
+
+/* Computes each element from those at the same place in the operands. */
+typedef void Map(void *restrict to, const void *const from[MAX_MAP_OPERANDS],
+                 const Setting *setting, Dim count);
+
+/* Operators work on lanes: int32, float, or for the two widest types int64. */
 typedef struct {
-    DType type;
-    int32_t low, high, nan; /* values, or the bits of floats; `nan` is what a NaN becomes */
-} Clamp;
+    Map *widen[DTYPE_COUNT];  /* elements to lanes; NULL where they are lanes already */
+    Map *narrow[DTYPE_COUNT]; /* lanes to elements: wraps, or rounds and makes NaN canonical */
+    Map *i32[OP_COUNT], *i64[OP_COUNT], *f32[OP_COUNT]; /* by the first operand's lanes */
+    Map *clamp[DTYPE_COUNT];                            /* on elements */
+} Maps;
+
+enum { MAX_REDUCTIONS = 256 };
+
+/* Reductions in progress, side by side. */
+typedef struct {
+    union {
+        int32_t i32[MAX_REDUCTIONS];
+        float f32[MAX_REDUCTIONS];
+    } totals;
+    int32_t indexes[MAX_REDUCTIONS], steps_done; /* for ARGMAX */
+    Dim count;
+    bool ignores_nan;
+} Reductions;
+
+typedef enum { BY_SUM, BY_PRODUCT, BY_MAX, BY_MIN, BY_ARGMAX, REDUCTION_KINDS } ReductionKind;
+
+/* Takes `steps` more lanes into each reduction, from an array [steps][count]. */
+typedef void Reduce(Reductions *restrict reductions, const void *restrict lanes, Dim steps);
+
+/* One axis of a copy: its length, and the elements from one index to the next on each side. */
+typedef struct {
+    Dim size, from, to;
+} Stride;
+
+typedef void Copy(void *restrict to, const void *restrict from, const Stride *rows,
+                  const Stride *columns);
 
 typedef struct {
     TileKernel gemm[MAC_COUNT], depthwise[MAC_COUNT]; /* `run` is NULL where there is none */
@@ -98,8 +134,9 @@ typedef struct {
                       int shift);
     /* Whether the product of any two such values is exact in FP32. */
     bool (*moderate_bf16)(const uint16_t *values, Dim count);
-    void (*rescale)(const Rescale *rescale, void *to, const void *from, int count);
-    void (*clamp)(const Clamp *clamp, void *to, const void *from, Dim count);
+    const Maps *maps;
+    Reduce *const (*reduce)[REDUCTION_KINDS]; /* by the accumulator's type */
+    Copy *copy[sizeof(int64_t) + 1];          /* by the size of an element */
 } Kernels;
 
 /* The portable kernels, overwritten by those of each tier up to `tier`, which is available. */
