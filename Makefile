@@ -102,6 +102,8 @@ $(BUILD)/obj/%/x86/avx2.o: ISA_FLAGS := -mavx2 -mfma -mf16c
 $(BUILD)/obj/%/x86/avx512.o: ISA_FLAGS := -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni \
 	-mprefer-vector-width=512
 
+$(BUILD)/obj/conformance/built_in.o: $(wildcard conformance/suites/*.yaml)
+
 $(BUILD)/obj/tests/%.o: WARNINGS := -Wall
 
 $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(call objects_of,$(TEST_SUPPORT_SOURCES)) $(LIBRARY)

@@ -28,17 +28,24 @@ void build_output(Builder *builder, Value *value)
     push(builder, &builder->block->outputs, value);
 }
 
+Value *build_borrowed_constant(Builder *builder, const char *name, const Tensor *tensor)
+{
+    Value *value = build_value(builder, name, tensor->type, &tensor->shape);
+    if (!value || !build_node(builder, constant_op(tensor->type, builder->block->graph->version),
+                              (Operands){0}, OPERANDS(value), NULL))
+        return NULL;
+    value->tensor.data = tensor->data;
+    return value;
+}
+
 Value *build_constant(Builder *builder, const char *name, DType type, const Shape *shape)
 {
-    Graph *graph = builder->block->graph;
-    Value *value = build_value(builder, name, type, shape);
-    const Op op = type == DTYPE_SHAPE && graph->version >= TOSA_1_0 ? OP_CONST_SHAPE : OP_CONST;
-    if (!value || !build_node(builder, op, (Operands){0}, OPERANDS(value), NULL))
+    if (builder->failed)
         return NULL;
-    value->tensor.data =
-        arena_allocate(&graph->arena, (size_t)shape_size(shape), dtype_size(type), builder->error);
-    builder->failed = !value->tensor.data;
-    return builder->failed ? NULL : value;
+    void *zeros = arena_allocate(&builder->block->graph->arena, (size_t)shape_size(shape),
+                                 dtype_size(type), builder->error);
+    builder->failed = !zeros;
+    return build_borrowed_constant(builder, name, &(Tensor){type, *shape, zeros});
 }
 
 Value *build_scalar(Builder *builder, const char *name, DType type, double value)

@@ -26,6 +26,9 @@ void build_output(Builder *builder, Value *value);
 /* A CONST (in 1.0, a CONST_SHAPE for SHAPE) of zeros, whose data the caller then sets. */
 Value *build_constant(Builder *builder, const char *name, DType type, const Shape *shape);
 
+/* A constant that shares the data of `tensor`, which must outlive the graph. */
+Value *build_borrowed_constant(Builder *builder, const char *name, const Tensor *tensor);
+
 /* A constant of shape [1], such as a zero point. */
 Value *build_scalar(Builder *builder, const char *name, DType type, double value);
 

@@ -148,6 +148,11 @@ static inline bool op_is_constant(Op op)
     return op == OP_CONST || op == OP_CONST_SHAPE;
 }
 
+static inline Op constant_op(DType type, Version version)
+{
+    return type == DTYPE_SHAPE && version >= TOSA_1_0 ? OP_CONST_SHAPE : OP_CONST;
+}
+
 /* OP_UNKNOWN if there is none of that name. */
 Op op_named(const char *name);
 

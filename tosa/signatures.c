@@ -1,14 +1,10 @@
 #include "tosa/signatures.h"
 
+#include "tosa/version_ranges.h"
+
 /* A row is: input, weight, accumulator and output type; what it needs; its versions. */
 #define SAME(type) type, DTYPE_UNKNOWN, type, type
 #define MAPS(in, out) in, DTYPE_UNKNOWN, out, out
-
-#define ALWAYS TOSA_0_60, TOSA_1_0
-#define BEFORE_1_0 TOSA_0_60, TOSA_0_80
-#define ONLY_0_80 TOSA_0_80, TOSA_0_80
-#define FROM_0_80 TOSA_0_80, TOSA_1_0
-#define FROM_1_0 TOSA_1_0, TOSA_1_0
 
 enum { EITHER_PROFILE = PRO_INT | PRO_FP };
 

@@ -28,6 +28,15 @@ const char *const FEATURE_NAMES[FEATURE_COUNT] = {
     "EXT-DYNAMIC", "EXT-DOUBLEROUND", "EXT-INEXACTROUND",
 };
 
+Features features_with_profiles(Features features)
+{
+    if (features & (EXT_INT16 | EXT_INT4))
+        features |= PRO_INT;
+    if (features & (EXT_BF16 | EXT_FP8E4M3 | EXT_FP8E5M2 | EXT_FFT))
+        features |= PRO_FP;
+    return features;
+}
+
 const char *const LEVEL_NAMES[LEVEL_COUNT] = {"none", "8k"};
 
 LevelLimits level_limits(Level level, Version version)

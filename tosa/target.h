@@ -36,6 +36,9 @@ enum {
 /* "PRO-INT" ..., by bit number */
 extern const char *const FEATURE_NAMES[FEATURE_COUNT];
 
+/* Adds the profile that each extension extends, where that is only one. */
+Features features_with_profiles(Features features);
+
 typedef enum { LEVEL_NONE, LEVEL_8K, LEVEL_COUNT } Level;
 
 /* "none", "8k" */

@@ -202,12 +202,7 @@ static Features node_needs(const Node *node)
         needs |= EXT_DOUBLEROUND;
     if (node->attributes.rounding_mode == ROUND_INEXACT)
         needs |= EXT_INEXACTROUND;
-    /* Each of these extends one profile. */
-    if (needs & (EXT_INT16 | EXT_INT4))
-        needs |= PRO_INT;
-    if (needs & (EXT_BF16 | EXT_FP8E4M3 | EXT_FP8E5M2 | EXT_FFT))
-        needs |= PRO_FP;
-    return needs;
+    return features_with_profiles(needs);
 }
 
 Features graph_needs(const Graph *graph, Features offered)

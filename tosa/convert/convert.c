@@ -38,21 +38,6 @@ void refuse(Converter *converter, const char *format, ...)
     error_locate(error, "no faithful form in TOSA %s", VERSION_NAMES[converter->to]);
 }
 
-static Op constant_op(const Converter *converter, DType type)
-{
-    return type == DTYPE_SHAPE && converter->to >= TOSA_1_0 ? OP_CONST_SHAPE : OP_CONST;
-}
-
-Value *borrow_constant(Converter *converter, const char *name, const Tensor *tensor)
-{
-    Value *value = build_value(&converter->builder, name, tensor->type, &tensor->shape);
-    if (!build_node(&converter->builder, constant_op(converter, tensor->type), (Operands){0},
-                    OPERANDS(value), NULL))
-        return NULL;
-    value->tensor.data = tensor->data;
-    return value;
-}
-
 Value *as_parameter(const Converter *converter, Value *constant)
 {
     if (constant)
@@ -136,7 +121,7 @@ static Value *copy_of(Copier *copier, const Value *value)
                value->name);
     if (!mapping->copy) {
         const Tensor tensor = converted_tensor(copier, value, mapping->is_unsigned);
-        mapping->copy = borrow_constant(&copier->converter, value->name, &tensor);
+        mapping->copy = build_borrowed_constant(&copier->converter.builder, value->name, &tensor);
     }
     return mapping->copy;
 }
@@ -157,7 +142,8 @@ static Value *input_of(Copier *copier, const Node *node, size_t index)
     const bool is_unsigned = (index == INPUT_ZP && node->attributes.input_unsigned) ||
                              (index == OUTPUT_ZP && node->attributes.output_unsigned);
     const Tensor tensor = converted_tensor(copier, value, is_unsigned);
-    return as_parameter(converter, borrow_constant(converter, value->name, &tensor));
+    return as_parameter(converter,
+                        build_borrowed_constant(&converter->builder, value->name, &tensor));
 }
 
 static Attributes converted_attributes(const Copier *copier, const Node *node)
@@ -183,10 +169,11 @@ static void copy_node(Copier *copier, const Node *node)
     if (is_constant && copier->mappings[node->outputs.items[0]->index].on_demand)
         return;
 
-    Call call = {
-        node, is_constant ? constant_op(converter, node->outputs.items[0]->tensor.type) : node->op,
-        .input_count = node->inputs.count, .output_count = node->outputs.count,
-        .attributes = converted_attributes(copier, node)};
+    Call call = {node,
+                 is_constant ? constant_op(node->outputs.items[0]->tensor.type, converter->to)
+                             : node->op,
+                 .input_count = node->inputs.count, .output_count = node->outputs.count,
+                 .attributes = converted_attributes(copier, node)};
     call.in = arena_allocate(&copier->scratch, call.input_count + call.output_count,
                              sizeof(Value *), builder->error);
     if (!call.in) {

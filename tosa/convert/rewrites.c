@@ -54,8 +54,8 @@ static Value *reshape(Converter *converter, Value *input, const Shape *shape)
     if (has_failed(converter))
         return NULL;
     if (input->tensor.data)
-        return borrow_constant(converter, input->name,
-                               &(Tensor){input->tensor.type, *shape, input->tensor.data});
+        return build_borrowed_constant(&converter->builder, input->name,
+                                       &(Tensor){input->tensor.type, *shape, input->tensor.data});
     Value *output = temporary(converter, input, input->tensor.type);
     reshape_into(converter, input, shape, output);
     return output;

@@ -26,9 +26,6 @@ void emit_call(Converter *converter, const Call *call);
 /* Adds operators that give the results of a valid call. */
 void rewrite_call(Converter *converter, Call *call);
 
-/* A constant that shares the data of `tensor`. */
-Value *borrow_constant(Converter *converter, const char *name, const Tensor *tensor);
-
 /* Marks a new constant as one that files before 1.0 hold in an attribute. */
 Value *as_parameter(const Converter *converter, Value *constant);
 

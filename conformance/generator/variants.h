@@ -1,0 +1,37 @@
+/* The ways to use an operator that differ in their types or in the extensions that they need. */
+#pragma once
+
+#include "tosa/operators.h"
+
+typedef struct {
+    Op op;
+    Signature types; /* control flow gets those of the tensors that it carries */
+    RoundingMode rounding_mode;
+    const char *name; /* such as "int8xint4-int32" */
+} Variant;
+
+typedef LIST(const Variant *) VariantList;
+
+/* Of every operator that can be the subject of a case, in the table's order. */
+bool variants_list(Arena *arena, Version version, VariantList *variants, Error *error);
+
+bool variant_is_offered(const Variant *variant, Features offered);
+
+/* Families of operators */
+
+/* The operand that a given shape, or an earlier result, stands for. */
+size_t main_operand(Op op);
+
+/* The rank that the main operand must have, or -1 if it may vary. */
+int fixed_rank(Op op);
+
+bool shape_suits(Op op, Version version, const Shape *shape);
+
+bool is_convolution(Op op); /* with a bias: FULLY_CONNECTED too */
+bool is_dot_product(Op op); /* by the specification's precision rules */
+bool is_pool(Op op);
+bool is_fft(Op op);
+bool is_reduction(Op op); /* ARGMAX too */
+bool is_elementwise(Op op);
+bool is_control_flow(Op op);
+bool is_variable(Op op);
