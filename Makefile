@@ -1,7 +1,9 @@
 # make              build/tosacheck
 # make check        unit and property tests
 # make conformance  the reference against its goldens, and each backend against the reference
-# make bench        speed beside oneDNN; BACKEND=avx2 measures another tier
+# make manifest     the vectors of quick against their committed digest; UPDATE=yes replaces it,
+#                   and EMULATOR=qemu-aarch64 runs a cross-compiled program
+# make bench        speed beside oneDNN and Arm's tools; BACKEND=avx2 measures another tier
 # make crosscheck   against Arm's model; SAMPLE=N for about N cases, LEGACY=dirs adds 0.x cases
 # make lint         formatting, static analysis and the include direction; `make format` reformats
 # make goldens      recomputes the goldens of conformance/tests in exact arithmetic
@@ -47,7 +49,7 @@ LIBRARY := $(BUILD)/obj/internal.a
 say = $(if $V,,@printf '  %-7s%s\n' '$1' '$(if $(filter %.o,$@),$<,$@)';)
 quote = '$(subst ','\'',$1)'
 
-.PHONY: arm-tools crosscheck all check conformance bench lint format goldens objects clean FORCE
+.PHONY: manifest bench-runtime bench-arm arm-tools crosscheck all check conformance bench lint format goldens objects clean FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -122,6 +124,10 @@ conformance: $(BUILD)/tosacheck
 	$< test conformance/tests --backend all \
 		--json $(BUILD)/conformance/report.json --junit $(BUILD)/conformance/junit.xml
 
+QUICK_DIGEST := conformance/suites/quick.sha256
+manifest: $(BUILD)/tosacheck
+	@scripts/check-manifest $(if $(filter yes,$(UPDATE)),--update) $(QUICK_DIGEST) $(EMULATOR) $<
+
 C_FILES = $(filter-out build/% $(BUILD)/%,$(wildcard */*.[ch] */*/*.[ch] */*/*/*.[ch]))
 scripts_in = $(shell grep -lsE '^.!.*$1' scripts/* .ci/* bench/*.py)
 VENV := $(BUILD)/venv
@@ -150,9 +156,13 @@ format: $(VENV)/requirements.txt | deps-lint
 goldens: $(VENV)/requirements.txt
 	@$(VENV)/bin/python scripts/check-goldens conformance/tests/*.json5
 
+# One after the other, whatever -j is, so that neither disturbs the other's times.
+bench: $(BUILD)/tosacheck
+	@$(MAKE) --no-print-directory -j1 --keep-going bench-runtime bench-arm
+
 # oneDNN is optional, so its adapter is compiled afresh once we have tried to install it.
 HAS_ONEDNN = $(CC) $(CPPFLAGS) -E -include dnnl.h -x c /dev/null >/dev/null 2>&1
-bench: $(call objects_of,$(filter-out bench/onednn.c,$(BENCH_SOURCES))) $(LIBRARY)
+bench-runtime: $(call objects_of,$(filter-out bench/onednn.c,$(BENCH_SOURCES))) $(LIBRARY)
 	@$(MAKE) --no-print-directory deps-bench || true
 	$(call say,link)$(CC) $(COMPILE_FLAGS) $(LDFLAGS) -o $(BUILD)/bench bench/onednn.c $^ $(LDLIBS) \
 		$$($(HAS_ONEDNN) && echo -ldnnl)
@@ -172,6 +182,15 @@ $(ARM_TOOLS)/requirements.txt: scripts/arm-requirements.txt | deps-python
 	@cd $(ARM_TOOLS) && ln -s lib/python3*/site-packages/bin programs
 	@cp $< $@
 
+bench-arm: $(BUILD)/tosacheck
+	@if $(MAKE) --no-print-directory -s arm-tools; then \
+		$(ARM_PYTHON) bench/vectors.py --program $<; missed=$$?; \
+		$(ARM_PYTHON) bench/reference.py --program $< \
+			--arm $(ARM_TOOLS)/programs/tosa_reference_model && exit $$missed; \
+	else \
+		echo "Arm's tosa-tools cannot be installed here, so nothing is timed beside them."; \
+	fi
+
 $(ARM_CASES)/complete: scripts/arm-cases $(ARM_TOOLS)/requirements.txt
 	@rm -rf $(@D)
 	$(call say,gen)$(ARM_PYTHON) $< $(@D) $(SAMPLE:%=--sample=%) $(SEED:%=--seed=%)
@@ -179,6 +198,7 @@ $(ARM_CASES)/complete: scripts/arm-cases $(ARM_TOOLS)/requirements.txt
 
 crosscheck: $(BUILD)/tosacheck $(ARM_CASES)/complete
 	@$(ARM_PYTHON) scripts/crosscheck --program $< $(if $(SAMPLE),--sample) $(ARM_CASES) $(LEGACY)
+	@$(ARM_PYTHON) scripts/crosscheck-vectors --program $<
 
 clean:
 	rm -rf $(BUILD)

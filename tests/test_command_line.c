@@ -9,63 +9,20 @@
 #include "base/memory.h"
 #include "formats/npy.h"
 #include "tests/support/clamp_case.h"
+#include "tests/support/program.h"
 #include "tests/support/testing.h"
 
 static Error error;
-static char *program;
-static const char *stdout_path = "stdout";
-static bool interrupted_from_the_start;
-static const char *out, *err;
 
 static void set_up(void)
 {
-    const char *path = getenv("TOSACHECK");
-    program = realpath(path ? path : "build/tosacheck", NULL);
-    ck_assert_msg(program, "the program is not built");
-    ck_assert(chdir(scratch_path(".")) == 0);
+    program_set_up();
     clamp_case("cases/good.json5", (ClampCase){0});
     clamp_case("cases/illegal.json5", (ClampCase){.output_type = "INT16", .status = "illegal"});
     clamp_case("deep.json5", (ClampCase){.shape = RANK_7});
     clamp_case("wrong.json5", (ClampCase){.golden = "[0, 0, 0, 0, 0, 0]"});
     scratch_file("model.json", clamp_graph((ClampCase){0}));
     scratch_file("broken.json5", "{");
-}
-
-static bool redirect(int descriptor, const char *path)
-{
-    return dup2(open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600), descriptor) >= 0;
-}
-
-/* A signal that is held back stays pending across exec, so no timing is involved. */
-static void leave_interruption_pending(void)
-{
-    sigset_t set;
-    sigemptyset(&set);
-    sigaddset(&set, SIGINT);
-    signal(SIGINT, SIG_DFL);
-    sigprocmask(SIG_BLOCK, &set, NULL);
-    kill(getpid(), SIGINT);
-}
-
-/* Runs the program on the words of `line`, sets `out` and `err`, and returns the exit status. */
-static int tosacheck(const char *line)
-{
-    const pid_t child = fork();
-    if (child == 0) {
-        char *words[32] = {program, strtok(strdup(line), " ")};
-        for (int i = 1; words[i]; i++)
-            words[i + 1] = strtok(NULL, " ");
-        if (interrupted_from_the_start)
-            leave_interruption_pending();
-        if (redirect(STDOUT_FILENO, stdout_path) && redirect(STDERR_FILENO, "stderr"))
-            execv(program, words);
-        _exit(127);
-    }
-    int status;
-    ck_assert(waitpid(child, &status, 0) == child && WIFEXITED(status));
-    out = access("stdout", F_OK) == 0 ? file_text("stdout") : "";
-    err = file_text("stderr");
-    return WEXITSTATUS(status);
 }
 
 static void assert_holds(const char *path, DType type, const double expected[6])

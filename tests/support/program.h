@@ -1,0 +1,20 @@
+/* Runs the program as a user does. Its path is in $TOSACHECK. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Finds the program, and moves to the scratch folder. */
+void program_set_up(void);
+
+/* Runs the program on the words of `line`, sets `out` and `err`, and returns the exit status. */
+int tosacheck(const char *line);
+
+extern const char *out, *err;
+
+/* A test may change these first. */
+extern char *program;
+extern const char *stdout_path;
+extern bool interrupted_from_the_start;
+
+/* The command must succeed. */
+void shell(const char *command);
