@@ -19,6 +19,8 @@ typedef struct {
     int fraction_bits, min_exponent;
 } Precision;
 
+#define DOUBLE_PRECISION ((Precision){52, -1022})
+
 /* A double that rounds, to nearest in `precision`, to the same value as the exact result does.
- * `precision` is a double's, or has at most 23 fraction bits and a float's range. */
+ * `precision` is a double's, or has at most 32 fraction bits. */
 double elementary(Function function, double x, double y, Precision precision);

@@ -28,6 +28,7 @@ struct Backend {
     const char *description;
     const char *obstacle; /* NULL if it is available; otherwise what is missing, in words */
     bool is_reference;
+    bool is_bit_exact; /* held to the reference's bits, and not only to the precision rules */
 
     Features features; /* the profiles and extensions that it claims */
     Level level;

@@ -5,6 +5,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/elementary.h"
+#include "tosa/number.h"
+
 /* Flips the bits of each expected byte. No likely fault, such as an error of one, does the same. */
 static const uint64_t POISON = UINT64_C(0xa5a5a5a5a5a5a5a5);
 
@@ -21,11 +24,23 @@ static Element element_at(const Tensor *tensor, Dim offset)
     return (Element){tensor_real(tensor, offset), bits};
 }
 
-static double distance_between(double a, double b)
+double distance_between(double a, double b)
 {
     if (a == b || (isnan(a) && isnan(b)))
         return 0;
     return isnan(a) || isnan(b) ? (double)INFINITY : fabs(a - b);
+}
+
+void difference_add(Difference *difference, const Tensor *got, const Tensor *expected, Dim offset)
+{
+    const Sample sample = {offset, element_at(got, offset), element_at(expected, offset)};
+    const uint64_t flipped = sample.got.bits ^ sample.expected.bits;
+    difference->count++;
+    difference->unwritten += flipped == (POISON & storage_mask(expected->type));
+    difference->distance =
+        fmax(difference->distance, distance_between(sample.got.value, sample.expected.value));
+    if (difference->sample_count < MAX_SAMPLES)
+        difference->samples[difference->sample_count++] = sample;
 }
 
 Difference tensor_compare(const Tensor *got, const Tensor *expected)
@@ -34,20 +49,44 @@ Difference tensor_compare(const Tensor *got, const Tensor *expected)
     const Dim count = tensor_count(expected);
     if (count == 0 || memcmp(got->data, expected->data, tensor_bytes(expected)) == 0)
         return difference;
-
-    for (Dim i = 0; i < count; i++) {
-        const Sample sample = {i, element_at(got, i), element_at(expected, i)};
-        const uint64_t flipped = sample.got.bits ^ sample.expected.bits;
-        if (!flipped)
-            continue;
-        difference.count++;
-        difference.unwritten += flipped == (POISON & storage_mask(expected->type));
-        difference.distance =
-            fmax(difference.distance, distance_between(sample.got.value, sample.expected.value));
-        if (difference.sample_count < MAX_SAMPLES)
-            difference.samples[difference.sample_count++] = sample;
-    }
+    for (Dim i = 0; i < count; i++)
+        if (element_at(got, i).bits != element_at(expected, i).bits)
+            difference_add(&difference, got, expected, i);
     return difference;
+}
+
+double decibels(double signal, double noise)
+{
+    if (noise == 0)
+        return INFINITY;
+    return 10 / M_LN10 * elementary(FUNCTION_LOG, signal / noise, 0, DOUBLE_PRECISION);
+}
+
+static double ulp_at(DType type, double value)
+{
+    if (!dtype_is_float(type))
+        return 1;
+    return fmax(float_ulp(type, value), float_ulp(type, power_of_two(DTYPES[type].min_exponent)));
+}
+
+Deviation tensor_deviation(const Tensor *got, const Tensor *expected)
+{
+    Deviation deviation = {.is_measured = true};
+    const Dim count = tensor_count(expected);
+    double signal = 0, noise = 0;
+    for (Dim i = 0; i < count; i++) {
+        const double value = tensor_real(expected, i);
+        const double error = distance_between(tensor_real(got, i), value);
+        noise += error * error;
+        deviation.absolute = fmax(deviation.absolute, error);
+        deviation.ulps = fmax(deviation.ulps, error / ulp_at(expected->type, value));
+        if (isfinite(value)) {
+            signal += value * value;
+            deviation.peak = fmax(deviation.peak, fabs(value));
+        }
+    }
+    deviation.sqnr = decibels(signal, noise);
+    return deviation;
 }
 
 void tensor_poison(Tensor *output, const Tensor *expected)

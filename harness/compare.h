@@ -1,4 +1,4 @@
-/* Compares tensors bit for bit: NaN payloads and the signs of zeros count. */
+/* Compares tensors: bit for bit, so that NaN payloads and the signs of zeros count, or by value. */
 #pragma once
 
 #include "tosa/tensor.h"
@@ -28,6 +28,26 @@ typedef struct {
 
 /* The tensors have the same type and shape. */
 Difference tensor_compare(const Tensor *got, const Tensor *expected);
+
+/* Counts element `offset` as one that differs. */
+void difference_add(Difference *difference, const Tensor *got, const Tensor *expected, Dim offset);
+
+/* Zero between two NaNs, and infinite between a NaN and a number. */
+double distance_between(double a, double b);
+
+/* How far the values of one tensor are from those of another. */
+typedef struct {
+    bool is_measured;
+    double absolute, ulps; /* the largest errors; an integer's ulp is 1 */
+    double sqnr; /* in dB: the power of the finite expected values over that of the errors */
+    double peak; /* the largest finite expected magnitude */
+} Deviation;
+
+/* The tensors have the same shape. */
+Deviation tensor_deviation(const Tensor *got, const Tensor *expected);
+
+/* A ratio of powers in dB, the same on every machine. */
+double decibels(double signal, double noise);
 
 /* Makes every byte of `output` differ from that of `expected`, so that no element which a backend
  * leaves unwritten can be right. Where `expected` has no data, zeros stand for it. */

@@ -1,58 +1,8 @@
 #include "harness/judge.h"
 
-#include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
-
+#include "harness/precision/precision.h"
+#include "harness/precision/rules.h"
 #include "tosa/validate.h"
-
-Finding finding_of(Verdict verdict, const char *format, ...)
-{
-    Finding finding = {.verdict = verdict};
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(finding.message, sizeof finding.message, format, arguments);
-    va_end(arguments);
-    return finding;
-}
-
-Finding finding_untested(const Error *error)
-{
-    const bool unsupported = error->status == STATUS_UNSUPPORTED;
-    Finding finding =
-        finding_of(unsupported ? VERDICT_UNSUPPORTED : VERDICT_INCONCLUSIVE, "%s", error->message);
-    finding.is_error = !unsupported;
-    return finding;
-}
-
-/* Which tensor of a case a message is about. */
-typedef struct {
-    char text[320];
-} Place;
-
-static Place place_of(const Case *test, size_t invocation, const char *role, const Value *value)
-{
-    Place place;
-    const int used = test->invocations.count > 1 ? snprintf(place.text, sizeof place.text,
-                                                            "invocation %zu: ", invocation + 1)
-                                                 : 0;
-    snprintf(place.text + used, sizeof place.text - (size_t)used, "%s '%.200s'", role, value->name);
-    return place;
-}
-
-static Finding differs(Verdict verdict, Place place, const Difference *difference,
-                       const char *standard)
-{
-    const char *hint = difference->unwritten > 0 && difference->unwritten == difference->count
-                           ? "; they look unwritten"
-                           : "";
-    Finding finding = finding_of(
-        verdict, "%s: %" PRId64 " of %" PRId64 " elements differ from %s, by at most %.9g%s",
-        place.text, difference->count, shape_size(&difference->shape), standard,
-        difference->distance, hint);
-    finding.difference = *difference;
-    return finding;
-}
 
 /* The reference, against what the case stores */
 
@@ -111,16 +61,19 @@ static Finding against_goldens(const Case *test, Tensor *const *outputs)
             if (!goldens[k].data || tensor_count(&goldens[k]) == 0)
                 continue;
             const Difference difference = tensor_compare(&outputs[i][k], &goldens[k]);
-            const Place place = place_of(test, i, "output", values->items[k]);
             const bool binds = test->goldens_are_exact || !dtype_is_float(goldens[k].type);
-            if (binds && difference.count > 0)
-                return differs(VERDICT_WRONG, place, &difference, "the golden");
+            if (binds && difference.count > 0) {
+                finding = finding_differs(VERDICT_WRONG, &difference, "the golden");
+                finding_locate_tensor(&finding, test, i, "output", values->items[k]);
+                return finding;
+            }
             stored = true;
             confirmed |= binds;
             if (!is_further(&difference, &finding.difference))
                 continue;
-            finding = differs(VERDICT_INCONCLUSIVE, place, &difference,
-                              "the stored floats, which do not bind the reference");
+            finding = finding_differs(VERDICT_INCONCLUSIVE, &difference,
+                                      "the stored floats, which do not bind the reference");
+            finding_locate_tensor(&finding, test, i, "output", values->items[k]);
             finding.noteworthy = true;
         }
     }
@@ -174,88 +127,61 @@ Finding judge_reference(Judge *judge, const CaseStream *stream, size_t index)
         return finding;
     }
 
-    const Finding finding = against_goldens(test, outputs);
-    judge->expected = verdict_outcome(finding.verdict) == OUTCOME_FAILED ? NULL : outputs;
+    Finding finding = against_goldens(test, outputs);
+    if (test->is_generated && judge->tests_reference && finding.verdict == VERDICT_INCONCLUSIVE)
+        finding = precision_judge_reference(test, judge->threads);
+    judge->expected = finding_fails(&finding) ? NULL : outputs;
     return finding;
 }
 
 void judge_release(Judge *judge)
 {
     case_release(&judge->test);
-    *judge = (Judge){
-        .reference = judge->reference, .threads = judge->threads, .strictness = judge->strictness};
+    judge->expected = NULL;
 }
 
 /* A backend, against the reference */
 
-static Finding against_reference(const Judge *judge, const Buffers *buffers)
+static Trial trial_of(const Judge *judge, const Backend *backend)
 {
-    const Case *test = &judge->test;
-    const Block *block = graph_main(test->graph);
-    Dim compared = 0;
-    for (size_t i = 0; i < test->invocations.count; i++) {
-        for (size_t k = 0; k < block->outputs.count; k++) {
-            const Difference error =
-                tensor_compare(&buffers->outputs[i][k], &judge->expected[i][k]);
-            if (error.count > 0)
-                return differs(VERDICT_WRONG, place_of(test, i, "output", block->outputs.items[k]),
-                               &error, "the reference");
-            compared += shape_size(&error.shape);
-        }
-        for (size_t k = 0; k < block->inputs.count; k++) {
-            const Difference change =
-                tensor_compare(&buffers->inputs[i][k], &test->invocations.items[i].inputs[k]);
-            if (change.count > 0)
-                return differs(VERDICT_WRONG, place_of(test, i, "input", block->inputs.items[k]),
-                               &change, "what the backend was given");
-        }
-    }
-    return compared > 0 ? (Finding){.verdict = VERDICT_EXACT}
-                        : finding_of(VERDICT_INCONCLUSIVE, "the graph has no output to compare");
+    return (Trial){&judge->test, judge->expected, backend, judge->threads, judge->stopwatch};
 }
 
-static Finding run_backend(const Judge *judge, const Backend *backend, Arena *arena)
+static bool demands_bits(const Judge *judge, const Backend *backend)
 {
-    Graph *graph = judge->test.graph;
-    Error error = {0};
-    Buffers buffers;
-    if (!backend_claims(backend, graph, &error) ||
-        !buffers_create(arena, &judge->test, &buffers, &error) ||
-        !buffers_copy_inputs(arena, graph, &buffers, &error))
-        return finding_untested(&error);
-    for (size_t i = 0; i < buffers.invocation_count; i++)
-        for (size_t k = 0; k < graph_main(graph)->outputs.count; k++)
-            tensor_poison(&buffers.outputs[i][k], &judge->expected[i][k]);
+    return judge->strictness.exact || (backend && backend->is_bit_exact) ||
+           !graph_has_latitude(judge->test.graph);
+}
 
-    if (backend_execute(backend, graph, judge->threads, &buffers, &error))
-        return against_reference(judge, &buffers);
-    const bool broke_down = error.status == STATUS_LIMIT || error.status == STATUS_SYSTEM;
-    return finding_of(broke_down ? VERDICT_CRASH : VERDICT_REFUSED_LEGAL, "%s", error.message);
+static Finding judge_trial(const Judge *judge, const Trial *trial, Tensor *const *outputs)
+{
+    const Finding finding = trial_compare_bits(trial, outputs);
+    return finding_fails(&finding) && !demands_bits(judge, trial->backend)
+               ? precision_judge(trial, outputs, judge->strictness.min_sqnr)
+               : finding;
 }
 
 Finding judge_backend(Judge *judge, const Backend *backend)
 {
+    Trial trial = trial_of(judge, backend);
+    if (demands_bits(judge, backend)) /* then there is next to no work but the backend's */
+        trial.stopwatch = (Stopwatch){0};
     Arena arena = {0};
-    const Finding finding = run_backend(judge, backend, &arena);
+    Finding finding;
+    Tensor **outputs = trial_run(&trial, &arena, &finding);
+    if (outputs)
+        finding = judge_trial(judge, &trial, outputs);
     arena_release(&arena);
     return finding;
 }
 
 Finding judge_outputs(Judge *judge, Tensor *const *outputs)
 {
-    Error error;
-    Buffers buffers;
-    if (!buffers_create(&judge->test.arena, &judge->test, &buffers, &error))
-        return finding_untested(&error);
-    for (size_t i = 0; i < buffers.invocation_count; i++)
-        buffers.outputs[i] = outputs[i];
-    return against_reference(judge, &buffers);
+    const Trial trial = trial_of(judge, NULL);
+    return judge_trial(judge, &trial, outputs);
 }
 
-/* While every backend is held to the reference's bits, no bound is too wide. */
 bool judge_sparse_companion(Judge *judge, Case *sparse, Error *error)
 {
-    (void)judge, (void)error;
-    *sparse = (Case){0};
-    return true;
+    return precision_sparse_companion(&judge->test, judge->threads, sparse, error);
 }

@@ -43,3 +43,11 @@ void difference_print(FILE *stream, const Difference *difference)
                 element_text(difference->type, sample->expected).text);
     }
 }
+
+void deviation_print(FILE *stream, const Deviation *deviation)
+{
+    if (deviation->is_measured)
+        fprintf(stream,
+                "    from the reference: largest error %.6g, largest in ulp %.6g, SQNR %.1f dB\n",
+                deviation->absolute, deviation->ulps, deviation->sqnr);
+}

@@ -19,6 +19,7 @@ typedef struct {
     const char *message;          /* may be empty */
     const char *printed;          /* the last of what a failing backend printed; may be empty */
     const Difference *difference; /* or NULL */
+    Deviation deviation;          /* if it is measured */
     double seconds;
 } Result;
 
@@ -49,6 +50,9 @@ bool report_shows_conformance(const Report *report, const char *backend);
 
 /* A line for each sample, with its coordinates. The text needs no escaping. */
 void difference_print(FILE *stream, const Difference *difference);
+
+/* A line, if it is measured. The text needs no escaping. */
+void deviation_print(FILE *stream, const Deviation *deviation);
 
 /* Prints results as they come: every failure and error, and the first few notes and skips. */
 typedef struct {

@@ -19,6 +19,7 @@ static void print_heading(Console *console, const char *label, const Result *res
     fputs(": ", stream);
     escape_print(stream, result->message, ESCAPE_TERMINAL);
     fputc('\n', stream);
+    deviation_print(stream, &result->deviation);
 }
 
 static void print_quoted(FILE *stream, const char *text)

@@ -78,6 +78,14 @@ static void add_difference(Writer *writer, json_object *parent, const Difference
     }
 }
 
+static void add_deviation(Writer *writer, json_object *parent, const Deviation *deviation)
+{
+    json_object *object = add(writer, parent, "end_to_end", json_object_new_object());
+    add_real(writer, object, "largest_absolute", deviation->absolute);
+    add_real(writer, object, "largest_ulp", deviation->ulps);
+    add_real(writer, object, "sqnr_db", deviation->sqnr);
+}
+
 static json_object *describe_result(Writer *writer, const Result *result)
 {
     json_object *object = json_object_new_object();
@@ -90,6 +98,8 @@ static json_object *describe_result(Writer *writer, const Result *result)
     add_text(writer, object, "message", result->message);
     if (result->difference)
         add_difference(writer, object, result->difference);
+    if (result->deviation.is_measured)
+        add_deviation(writer, object, &result->deviation);
     add_text(writer, object, "stderr", result->printed);
     return object;
 }

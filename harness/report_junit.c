@@ -32,9 +32,22 @@ static void write_reason(FILE *stream, const char *element, const Result *result
     write_attribute(stream, "type", verdict_name(result->verdict));
     write_attribute(stream, "message", result->message);
     fputc('>', stream);
+    deviation_print(stream, &result->deviation);
     if (result->difference)
         difference_print(stream, result->difference);
     fprintf(stream, "</%s>\n", element);
+}
+
+static void write_pass(FILE *stream, const Result *result)
+{
+    fprintf(stream, "      <system-out>%s", verdict_name(result->verdict));
+    if (result->deviation.is_measured) {
+        fputs(*result->message ? ": " : "", stream);
+        escape_print(stream, result->message, ESCAPE_XML);
+        fputc('\n', stream);
+        deviation_print(stream, &result->deviation);
+    }
+    fputs("</system-out>\n", stream);
 }
 
 static void write_result(FILE *stream, const Result *result)
@@ -50,7 +63,7 @@ static void write_result(FILE *stream, const Result *result)
     if (element)
         write_reason(stream, element, result);
     else
-        fprintf(stream, "      <system-out>%s</system-out>\n", verdict_name(result->verdict));
+        write_pass(stream, result);
     if (*result->printed) {
         fputs("      <system-err>", stream);
         escape_print(stream, result->printed, ESCAPE_XML);

@@ -13,6 +13,8 @@ typedef struct {
 } Step;
 
 typedef struct {
+    /* A step may run the backend several times, and each run has a time limit of its own. */
+    enum { STEP_ENDS, BACKEND_STARTS, BACKEND_STOPS } event;
     Finding finding;
     /* After the reference's step: */
     bool backends_can_run;
@@ -58,13 +60,21 @@ static Reply take_step(const Plan *plan, Judge *judge, Step step)
     return reply;
 }
 
+static void announce(void *channel, bool backend_runs)
+{
+    const Reply reply = {.event = backend_runs ? BACKEND_STARTS : BACKEND_STOPS};
+    worker_reply(*(const int *)channel, &reply, sizeof reply);
+}
+
 static void serve(const void *context, int channel)
 {
     const Plan *plan = context;
     Error error;
     Judge judge = {.reference = &plan->backends[REFERENCE],
                    .threads = threads_create(plan->threads, &error),
-                   .strictness = plan->strictness};
+                   .strictness = plan->strictness,
+                   .tests_reference = plan->tests_reference,
+                   .stopwatch = {announce, &channel}};
     Step step;
     while (worker_next_request(channel, &step, sizeof step)) {
         const Reply reply = judge.threads ? take_step(plan, &judge, step)
@@ -76,11 +86,6 @@ static void serve(const void *context, int channel)
 }
 
 /* Results */
-
-static bool has_failed(const Finding *finding)
-{
-    return verdict_outcome(finding->verdict) == OUTCOME_FAILED;
-}
 
 static const char *keep_text(Schedule *schedule, const char *text)
 {
@@ -98,7 +103,8 @@ static bool record(Schedule *schedule, Step step, const Finding *finding, const 
         .is_error = finding->is_error,
         .noteworthy = finding->noteworthy,
         .message = keep_text(schedule, finding->message),
-        .printed = keep_text(schedule, has_failed(finding) ? printed : ""),
+        .printed = keep_text(schedule, finding_fails(finding) ? printed : ""),
+        .deviation = finding->deviation,
         .seconds = seconds,
     };
     if (finding->difference.count > 0) {
@@ -140,7 +146,7 @@ static bool settle_case(Schedule *schedule, Job *job, Finding finding, const cha
                         double seconds)
 {
     const Plan *plan = schedule->plan;
-    if (job->resumed && !has_failed(&finding)) {
+    if (job->resumed && !finding_fails(&finding)) {
         finding = finding_of(VERDICT_INCONCLUSIVE, "the case changed while it was being tested");
         finding.is_error = true;
     }
@@ -149,11 +155,11 @@ static bool settle_case(Schedule *schedule, Job *job, Finding finding, const cha
     /* The backends share one validator, so only the first is credited with a rejection. */
     if (is_rejection && !plan->tests_reference)
         step.backend = job->next_backend;
-    const bool must_show = is_rejection || finding.is_error || has_failed(&finding);
+    const bool must_show = is_rejection || finding.is_error || finding_fails(&finding);
     if ((must_show || plan->tests_reference) && !record(schedule, step, &finding, printed, seconds))
         return false;
 
-    if (has_failed(&finding))
+    if (finding_fails(&finding))
         finding = finding_of(VERDICT_INCONCLUSIVE, "the reference failed on this case");
     const bool applies_to_each = !is_rejection && !finding.is_error;
     for (step.backend = job->next_backend; applies_to_each && step.backend < plan->backend_count;
@@ -176,7 +182,7 @@ static Finding finding_of_loss(const Worker *worker, const Job *job, const Worke
 static bool end_step(Schedule *schedule, const Worker *worker, Job *job, const Reply *reply,
                      double seconds)
 {
-    job->suspect |= has_failed(&reply->finding);
+    job->suspect |= finding_fails(&reply->finding);
     if (job->step.backend != REFERENCE) {
         job->next_backend = backend_after(schedule->plan, job->step.backend);
         return record(schedule, job->step, &reply->finding, worker->tail, seconds);
@@ -191,6 +197,11 @@ static bool end_step(Schedule *schedule, const Worker *worker, Job *job, const R
 
 /* Steps */
 
+static double time_limit(const Plan *plan, const Job *job, bool backend_runs)
+{
+    return backend_runs ? plan->timeout + 2 * job->reference_seconds : plan->reference_timeout;
+}
+
 static bool begin_step(Schedule *schedule, Worker *worker, Job *job, size_t backend)
 {
     const Plan *plan = schedule->plan;
@@ -200,9 +211,8 @@ static bool begin_step(Schedule *schedule, Worker *worker, Job *job, size_t back
             return false;
     }
     job->step.backend = backend;
-    const double time_limit =
-        backend == REFERENCE ? plan->reference_timeout : plan->timeout + 2 * job->reference_seconds;
-    worker_ask(worker, &job->step, sizeof job->step, time_limit);
+    worker_ask(worker, &job->step, sizeof job->step,
+               time_limit(plan, job, backend != REFERENCE && !plan->examine));
     return true;
 }
 
@@ -239,6 +249,10 @@ static bool attend(Schedule *schedule, Worker *worker, Job *job)
     const WorkerNews news = worker_check(worker, &reply, sizeof reply);
     if (news.state == WORKER_BUSY)
         return true;
+    if (news.state == WORKER_REPLIED && reply.event != STEP_ENDS) {
+        worker_await(worker, time_limit(schedule->plan, job, reply.event == BACKEND_STARTS));
+        return true;
+    }
     if (news.state != WORKER_REPLIED)
         reply = (Reply){.finding = finding_of_loss(worker, job, &news)};
     if (!end_step(schedule, worker, job, &reply, news.seconds))

@@ -132,11 +132,17 @@ void worker_stop(Worker *worker)
         kill_and_reap(worker);
 }
 
-void worker_ask(Worker *worker, const void *request, size_t size, double time_limit)
+void worker_await(Worker *worker, double time_limit)
 {
     worker->busy = true;
-    worker->asked_at = clock_seconds();
     worker->time_limit = time_limit;
+    worker->deadline = clock_seconds() + time_limit;
+}
+
+void worker_ask(Worker *worker, const void *request, size_t size, double time_limit)
+{
+    worker->asked_at = clock_seconds();
+    worker_await(worker, time_limit);
     worker->tail_size = 0;
     worker->tail[0] = '\0';
     send_message(worker->channel, request, size);
@@ -155,7 +161,7 @@ bool workers_wait(const Worker *workers, size_t count, int stop, bool *stopped, 
             continue;
         watched[used++] = (struct pollfd){.fd = worker->channel, .events = POLLIN};
         watched[used++] = (struct pollfd){.fd = worker->output, .events = POLLIN};
-        seconds = fmin(seconds, worker->asked_at + worker->time_limit - clock_seconds());
+        seconds = fmin(seconds, worker->deadline - clock_seconds());
     }
     const bool ok = poll(watched, used, (int)ceil(1000 * fmax(seconds, 0))) >= 0 ||
                     errno == EINTR || FAIL_ERRNO(error, "cannot wait for the workers");
@@ -176,7 +182,7 @@ WorkerNews worker_check(Worker *worker, void *reply, size_t size)
         news.state = WORKER_REPLIED;
         return news;
     }
-    if (silent && news.seconds < worker->time_limit)
+    if (silent && worker->asked_at + news.seconds < worker->deadline)
         return news;
 
     const int status = kill_and_reap(worker);

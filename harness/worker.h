@@ -12,7 +12,7 @@ typedef struct {
     int channel;
     int output; /* its stdout and stderr; negative once they are closed */
     bool busy;
-    double asked_at, time_limit; /* seconds */
+    double asked_at, time_limit, deadline; /* seconds */
     size_t tail_size;
     char tail[2048]; /* the last of what it printed since the request, as a string */
 } Worker;
@@ -29,6 +29,9 @@ bool worker_start(Worker *worker, WorkerMain *work, const void *context, Error *
 void worker_stop(Worker *worker);
 
 void worker_ask(Worker *worker, const void *request, size_t size, double time_limit);
+
+/* Expects one more reply to the same request, within `time_limit` from now. */
+void worker_await(Worker *worker, double time_limit);
 
 /* Sleeps until a busy worker has news or is late, or `stop` (a descriptor, or -1) can be read. */
 bool workers_wait(const Worker *workers, size_t count, int stop, bool *stopped, Error *error);

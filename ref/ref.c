@@ -200,6 +200,9 @@ static bool run_node(Reference *reference, const Block *block, const Node *node,
         ok = options->observer(options->observer_context, block, value,
                                &frame->slots[value->index].tensor, error);
     }
+    if (ok && options->node_observer && node->op != OP_VARIABLE && !op_is_constant(node->op))
+        ok = options->node_observer(options->observer_context, block, node,
+                                    (const Tensor *const *)frame->operands, error);
     clear_finished(frame, &node->inputs, node);
     clear_finished(frame, &node->outputs, node);
     if (!ok && !reference->error_is_located)

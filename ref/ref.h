@@ -11,13 +11,18 @@ typedef struct Reference Reference;
 typedef bool Observer(void *context, const Block *block, const Value *value, const Tensor *tensor,
                       Error *error);
 
+/* Sees each operator that computes, when it has run, with its inputs and then its outputs. */
+typedef bool NodeObserver(void *context, const Block *block, const Node *node,
+                          const Tensor *const *operands, Error *error);
+
 typedef struct {
     Threads *threads;       /* or NULL; results do not depend on it */
     bool precise;           /* holds and computes every float as FP64 */
     int64_t max_iterations; /* of all loops in one invocation; 0 for LIMIT_LOOP_ITERATIONS */
     Custom custom;
     Observer *observer;
-    void *observer_context;
+    NodeObserver *node_observer;
+    void *observer_context; /* for both */
 } RefOptions;
 
 /* The type in which a run holds a tensor of `type`. */

@@ -47,6 +47,17 @@ static inline double float_round(DType type, double value)
     return copysign(rounded > format->largest ? overflow : rounded, value);
 }
 
+/* One unit in the last place of `type` at `value`; 0 for a zero, an infinity or a NaN. */
+static inline double float_ulp(DType type, double value)
+{
+    if (!isnormal(value))
+        return 0;
+    const double binade = double_from_bits(double_to_bits(value) & UINT64_C(0x7ff) << 52);
+    const double smallest_normal = power_of_two(DTYPES[type].min_exponent);
+    return (binade < smallest_normal ? smallest_normal : binade) *
+           power_of_two(-DTYPES[type].fraction_bits);
+}
+
 /* The bits of float_round(type, value), for types up to FP32. Every NaN becomes the canonical
  * one: positive, quiet and without payload. */
 static inline uint32_t float_encode(DType type, double value)

@@ -25,6 +25,7 @@ const Backend REFERENCE_BACKEND = {
     .name = "ref",
     .description = "the reference interpreter",
     .is_reference = true,
+    .is_bit_exact = true,
     .features = ALL_FEATURES,
     .level = LEVEL_NONE,
     .calls = &(const BackendCalls){.compile = compile, .run = run, .release = release},

@@ -90,6 +90,7 @@ Backend runtime_backend(Tier tier)
         .name = tier_name(tier),
         .description = VARIANTS[tier].description,
         .obstacle = tier_obstacle(tier),
+        .is_bit_exact = true,
         .features = ALL_FEATURES,
         .level = LEVEL_NONE,
         .calls = &CALLS,

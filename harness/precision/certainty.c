@@ -1,0 +1,256 @@
+/* An integer is never merely close: it is fixed, or else open. */
+#include "harness/precision/certainty.h"
+
+#include "harness/precision/rules.h"
+
+/* Errors have sharper peaks than signals do. */
+static const double PEAK_SLACK = 2;
+
+typedef struct {
+    Survey *survey;
+    bool limit_is_given;
+    Certainty *values;   /* of the main block */
+    Certainty variables; /* of all of them together */
+    /* Of all steps so far inside one branch or loop: if its inputs are fixed, and if only close. */
+    Certainty nested, nested_if_close;
+} Surveyor;
+
+static double default_limit(DType type)
+{
+    switch (type) {
+    case DTYPE_BOOL: /* says nothing about the size of an error */
+    case DTYPE_FP32: return 60;
+    case DTYPE_FP16: return 30;
+    case DTYPE_FP8E4M3:
+    case DTYPE_FP8E5M2: return 10;
+    default: return 20;
+    }
+}
+
+double peak_error_ratio(double limit)
+{
+    const Precision fp32 = {DTYPES[DTYPE_FP32].fraction_bits, DTYPES[DTYPE_FP32].min_exponent};
+    return PEAK_SLACK * float_round(DTYPE_FP32, elementary(FUNCTION_POW, 10, -limit / 20, fp32));
+}
+
+double deviation_quality(const Deviation *deviation)
+{
+    return fmin(deviation->sqnr, 2 * decibels(PEAK_SLACK * deviation->peak, deviation->absolute));
+}
+
+static Certainty weaker(Certainty a, Certainty b)
+{
+    return a > b ? a : b;
+}
+
+static Certainty for_type(DType type, Certainty certainty)
+{
+    return certainty == CERTAINTY_CLOSE && !dtype_is_float(type) ? CERTAINTY_FIXED : certainty;
+}
+
+/* Steps at which a small change to an input may make a large one */
+
+static bool is_comparison(Op op)
+{
+    return op == OP_EQUAL || op == OP_GREATER || op == OP_GREATER_EQUAL;
+}
+
+static bool comparison_may_tip(const Step *step, double ratio)
+{
+    const double margin =
+        ratio * fmax(tensor_peak(&step->in[0], true), tensor_peak(&step->in[1], true));
+    const Dim count = tensor_count(step->out);
+    for (Dim i = 0; i < count; i++)
+        if (fabs(step_operand_at(step, 0, i) - step_operand_at(step, 1, i)) <= margin)
+            return true;
+    return false;
+}
+
+static bool argmax_may_tip(const Step *step, double margin)
+{
+    const int axis = step->node->attributes.axis;
+    const Lines lines = lines_along(&step->in->shape, axis, axis);
+    for (Dim line = 0; line < lines.count; line++) {
+        const Dim winner = tensor_int(step->out, line);
+        const double largest = tensor_real(step->in, lines_offset(&lines, line, winner));
+        for (Dim k = 0; k < lines.length; k++)
+            if (k != winner &&
+                largest - tensor_real(step->in, lines_offset(&lines, line, k)) <= margin)
+                return true;
+    }
+    return false;
+}
+
+/* The result jumps where the input is an integer plus `phase`. */
+static bool rounding_may_tip(const Tensor *input, double phase, double margin)
+{
+    const Dim count = tensor_count(input);
+    for (Dim i = 0; i < count; i++)
+        if (fabs(remainder(tensor_real(input, i) - phase, 1)) <= margin)
+            return true;
+    return false;
+}
+
+static bool is_all_finite(const Tensor *tensors, size_t count)
+{
+    for (const Tensor *tensor = tensors; tensor < tensors + count; tensor++) {
+        const Dim size = dtype_is_float(tensor->type) ? tensor_count(tensor) : 0;
+        for (Dim i = 0; i < size; i++)
+            if (!isfinite(tensor_real(tensor, i)))
+                return false;
+    }
+    return true;
+}
+
+/* At a pole, or by an overflow that a backend with wider intermediates does not have. */
+static bool leaves_the_finite(const Step *step)
+{
+    return !is_all_finite(step->out, step->node->outputs.count) &&
+           is_all_finite(step->in, step->node->inputs.count);
+}
+
+static bool may_tip(const Step *step, double limit)
+{
+    const Op op = step->node->op;
+    if (!dtype_is_float(step->node->signature->in))
+        return false;
+    if (is_comparison(op))
+        return comparison_may_tip(step, peak_error_ratio(limit));
+    const bool to_integer = op == OP_CAST && !dtype_is_float(step->out->type);
+    if (op != OP_ARGMAX && op != OP_CEIL && op != OP_FLOOR && !to_integer)
+        return leaves_the_finite(step);
+    const double margin = peak_error_ratio(limit) * tensor_peak(step->in, true);
+    return op == OP_ARGMAX ? argmax_may_tip(step, margin)
+                           : rounding_may_tip(step->in, to_integer ? 0.5 : 0, margin);
+}
+
+/* Also true if a flushed input breaks a REQUIRE. */
+static bool flushing_may_tip(const Step *step, double limit)
+{
+    Step flushed = *step;
+    const Tensor *results = step_flush_inputs(&flushed) ? step_evaluate(&flushed, false) : NULL;
+    if (!results)
+        return true;
+    const Deviation change = tensor_deviation(results, step->out);
+    if (!dtype_is_float(results->type))
+        return change.absolute > 0;
+    return change.absolute >= normal_min(results->type) && deviation_quality(&change) < limit;
+}
+
+/* The certainty of a step's results */
+
+/* `certainty` comes in as that of the inputs. */
+static bool pass_through(const Survey *survey, const Step *step, Certainty *certainty)
+{
+    const Rule *rule = rule_of(step->node);
+    const bool has_floats =
+        dtype_is_float(step->node->signature->in) || dtype_is_float(step->out->type);
+    if (*certainty != CERTAINTY_OPEN && tensors_may_flush(step->in, step->node->inputs.count))
+        *certainty = flushing_may_tip(step, survey->limit) ? CERTAINTY_OPEN : CERTAINTY_CLOSE;
+    if (*certainty == CERTAINTY_CLOSE && may_tip(step, survey->limit))
+        *certainty = CERTAINTY_OPEN;
+    if (*certainty == CERTAINTY_OPEN || (*certainty == CERTAINTY_CLOSE && has_floats))
+        return true;
+
+    bool exact = false;
+    if (rule->is_exact && !rule->is_exact(step, &exact))
+        return false;
+    if (!exact || tensors_may_flush(step->out, step->node->outputs.count))
+        *certainty = has_floats && !leaves_the_finite(step) ? CERTAINTY_CLOSE : CERTAINTY_OPEN;
+    return true;
+}
+
+/* Notes what a result that is not fixed means for the whole graph. */
+static void note_result(const Surveyor *surveyor, const Step *step, Certainty certainty)
+{
+    Survey *survey = surveyor->survey;
+    const Op op = step->node->op;
+    const bool is_choice = op == OP_ARGMAX || is_comparison(op);
+    survey->has_open_choice |= is_choice && certainty == CERTAINTY_OPEN;
+    if (!surveyor->limit_is_given && !is_choice &&
+        for_type(step->out->type, certainty) != CERTAINTY_FIXED)
+        survey->limit = fmin(survey->limit, default_limit(step->out->type));
+}
+
+/* A branch or a loop is taken as a whole, so its steps are not told apart. */
+static bool visit_nested(Surveyor *surveyor, const Step *step)
+{
+    const Op op = step->node->op;
+    if (op == OP_VARIABLE_READ)
+        surveyor->nested = weaker(surveyor->nested, for_type(step->out->type, surveyor->variables));
+    if (op == OP_VARIABLE_READ || op == OP_VARIABLE_WRITE || op_is_control_flow(op))
+        return true;
+    if (!pass_through(surveyor->survey, step, &surveyor->nested) ||
+        !pass_through(surveyor->survey, step, &surveyor->nested_if_close))
+        return false;
+    note_result(surveyor, step, surveyor->nested_if_close);
+    return true;
+}
+
+static Certainty end_control_flow(Surveyor *surveyor, Certainty inputs)
+{
+    const Certainty certainty =
+        weaker(surveyor->nested, inputs == CERTAINTY_CLOSE ? surveyor->nested_if_close : inputs);
+    surveyor->nested = CERTAINTY_FIXED;
+    surveyor->nested_if_close = CERTAINTY_CLOSE;
+    surveyor->variables = weaker(surveyor->variables, certainty);
+    return certainty;
+}
+
+static void set_certainty(const Surveyor *surveyor, const Step *step, Certainty certainty)
+{
+    const ValueList *results = &step->node->outputs, *outputs = &graph_main(step->graph)->outputs;
+    for (size_t i = 0; i < results->count; i++) {
+        const Certainty own = for_type(step->out[i].type, certainty);
+        surveyor->values[results->items[i]->index] = own;
+        for (size_t k = 0; k < outputs->count; k++)
+            if (outputs->items[k] == results->items[i])
+                surveyor->survey->outputs[step->invocation][k] = own;
+    }
+}
+
+static bool visit(void *context, const Step *step)
+{
+    Surveyor *surveyor = context;
+    const Node *node = step->node;
+    if (step->is_nested)
+        return visit_nested(surveyor, step);
+    Certainty certainty = CERTAINTY_FIXED;
+    for (size_t i = 0; i < node->inputs.count; i++)
+        certainty = weaker(certainty, surveyor->values[node->inputs.items[i]->index]);
+
+    if (node->op == OP_VARIABLE_WRITE) {
+        surveyor->variables = weaker(surveyor->variables, certainty);
+    } else if (node->op == OP_VARIABLE_READ) {
+        certainty = surveyor->variables;
+    } else if (op_is_control_flow(node->op)) {
+        certainty = end_control_flow(surveyor, certainty);
+    } else {
+        if (!pass_through(surveyor->survey, step, &certainty))
+            return false;
+        note_result(surveyor, step, certainty);
+    }
+    set_certainty(surveyor, step, certainty);
+    return true;
+}
+
+bool case_survey(const Case *test, Threads *threads, double limit, Arena *arena, Survey *survey,
+                 Error *error)
+{
+    const Block *block = graph_main(test->graph);
+    const size_t count = test->invocations.count;
+    *survey = (Survey){.outputs = arena_allocate(arena, count, sizeof(Certainty *), error),
+                       .limit = limit > 0 ? limit : default_limit(DTYPE_FP32)};
+    Surveyor surveyor = {
+        .survey = survey,
+        .limit_is_given = limit > 0,
+        .values = arena_allocate(arena, block->values.count, sizeof(Certainty), error),
+        .nested_if_close = CERTAINTY_CLOSE,
+    };
+    bool ok = survey->outputs && surveyor.values;
+    for (size_t i = 0; ok && i < count; i++) {
+        survey->outputs[i] = arena_allocate(arena, block->outputs.count, sizeof(Certainty), error);
+        ok = survey->outputs[i];
+    }
+    return ok && steps_trace(test, threads, visit, &surveyor, error);
+}
