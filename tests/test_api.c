@@ -30,12 +30,17 @@ static tc_graph *load(const char *type, int size, const char *operation)
     return graph;
 }
 
-static tc_session *start(tc_graph *graph)
+static tc_session *start_on(const char *backend, tc_graph *graph)
 {
     tc_session *session;
     ASSERT_TC_OK(tc_graph_validate(graph, TC_LEVEL_NONE, &error));
-    ASSERT_TC_OK(tc_session_create(graph, NULL, 2, &session, &error));
+    ASSERT_TC_OK(tc_session_create(graph, backend, 2, &session, &error));
     return session;
+}
+
+static tc_session *start(tc_graph *graph)
+{
+    return start_on(NULL, graph);
 }
 
 static tc_status run(const tc_graph *graph, tc_session *session, void *x, void *y)
@@ -131,7 +136,7 @@ START_TEST(calls_a_registered_custom_operator)
         load("INT8", 1,
              "op: 'CUSTOM', inputs: ['x'], attribute_type: 'CustomAttribute', attribute: "
              "{domain_name: 'acme', operator_name: 'add', implementation_attrs: [20]}");
-    tc_session *session = start(graph);
+    tc_session *session = start_on(_i ? "native" : "ref", graph);
     int8_t x = 3, y;
     int hundred = 100;
     ASSERT_STATUS(run(graph, session, &x, &y), TC_UNSUPPORTED, "operator 'add' of domain 'acme'");
@@ -170,6 +175,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, resolves_open_shapes_and_runs);
     tcase_add_test(tests, reports_bad_graphs_and_data);
     tcase_add_test(tests, ignores_the_callers_rounding_mode);
-    tcase_add_test(tests, calls_a_registered_custom_operator);
+    tcase_add_loop_test(tests, calls_a_registered_custom_operator, 0, 2);
     tcase_add_test(tests, compares_bits);
 }

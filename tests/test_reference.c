@@ -1,6 +1,7 @@
 #include <malloc.h>
 
 #include "ref/ref.h"
+#include "tests/support/control_graphs.h"
 #include "tests/support/testing.h"
 #include "tests/support/worked_examples.h"
 #include "tosa/builder.h"
@@ -76,46 +77,10 @@ static Value *binary(Op op, Value *a, Value *b)
                     NULL);
 }
 
-/* Starts a block with inputs n, a and b of open shape. */
-static Value **start_loop_block(void)
-{
-    builder.block = graph_add_block(graph, "loop", &error);
-    for (int i = 0; i < 3; i++)
-        build_input(&builder, "v", DTYPE_INT32, &(Shape){RANK_OPEN});
-    return builder.block->inputs.items;
-}
-
-/* while (n > 0) (n, a, b) = (n - step, b, a + b) */
-static void build_fibonacci(int step)
-{
-    start_graph();
-    Attributes loop = {0};
-    Value **v = start_loop_block();
-    build_output(&builder,
-                 binary(OP_GREATER, v[0], build_scalar(&builder, "zero", DTYPE_INT32, 0)));
-    loop.cond_graph = builder.block;
-
-    v = start_loop_block();
-    build_output(&builder, binary(OP_SUB, v[0], build_scalar(&builder, "step", DTYPE_INT32, step)));
-    build_output(&builder, v[2]);
-    build_output(&builder, binary(OP_ADD, v[1], v[2]));
-    loop.body_graph = builder.block;
-
-    builder.block = graph_main(graph);
-    Value *results[3];
-    for (int i = 0; i < 3; i++)
-        results[i] = build_value(&builder, "result", DTYPE_INT32, &(Shape){RANK_OPEN});
-    Value *n = build_input(&builder, "n", DTYPE_INT32, &SHAPE(1));
-    Value *a = build_scalar(&builder, "a", DTYPE_INT32, 0),
-          *b = build_scalar(&builder, "b", DTYPE_INT32, step);
-    build_node(&builder, OP_WHILE_LOOP, OPERANDS(n, a, b), (Operands){results, 3}, &loop);
-    build_output(&builder, results[1]);
-}
-
 START_TEST(loops)
 {
     static const int32_t FIBONACCI[] = {0, 1, 1, 2, 3, 5, 8};
-    build_fibonacci(1);
+    graph = fibonacci_graph(1);
     Reference *reference = prepare((RefOptions){0});
     int32_t n, result;
     Tensor input = {DTYPE_INT32, SHAPE(1), &n}, output = {DTYPE_INT32, SHAPE(1), &result};
@@ -133,7 +98,7 @@ END_TEST
 
 START_TEST(ends_an_endless_loop)
 {
-    build_fibonacci(0);
+    graph = fibonacci_graph(0);
     Reference *reference = prepare((RefOptions){.max_iterations = 1000});
     int32_t n = 1, result;
     ASSERT_FAILS(ref_run(reference, &(Tensor){DTYPE_INT32, SHAPE(1), &n},
@@ -145,50 +110,19 @@ END_TEST
 
 START_TEST(ends_branches_that_double_at_each_depth)
 {
-    start_graph();
-    for (int depth = 0; depth < 60; depth++) {
-        Block *callee = graph_add_block(graph, "branch", &error);
-        Value *condition = build_scalar(&builder, "condition", DTYPE_BOOL, 1);
-        for (int i = 0; i < 2; i++)
-            build_node(&builder, OP_COND_IF, OPERANDS(condition), (Operands){0},
-                       &(Attributes){.then_graph = callee, .else_graph = callee});
-        builder.block = callee;
-    }
+    graph = doubling_graph();
     Reference *reference = prepare((RefOptions){0});
     ASSERT_FAILS(ref_run(reference, NULL, NULL, &error), &error, STATUS_LIMIT, "nested branches");
     finish(reference);
 }
 END_TEST
 
-/* total += x, with the write in a branch that runs only where x > 0 */
-static void build_accumulator(const Tensor *variable)
-{
-    start_graph();
-    const Attributes total = {.name = "total"};
-    Attributes branches = {0};
-    branches.else_graph = builder.block = graph_add_block(graph, "else", &error);
-    build_input(&builder, "x", DTYPE_FP32, &SHAPE(1));
-    branches.then_graph = builder.block = graph_add_block(graph, "then", &error);
-    Value *sum = binary(OP_ADD, build_input(&builder, "x", DTYPE_FP32, &SHAPE(1)),
-                        build_op(&builder, OP_VARIABLE_READ, (Operands){0}, DTYPE_FP32, &total));
-    build_node(&builder, OP_VARIABLE_WRITE, OPERANDS(sum), (Operands){0}, &total);
-
-    builder.block = graph_main(graph);
-    build_node(&builder, OP_VARIABLE, (Operands){0}, (Operands){0},
-               &(Attributes){.name = "total", .variable = variable});
-    Value *x = build_input(&builder, "x", DTYPE_FP32, &SHAPE(1));
-    build_node(&builder, OP_COND_IF,
-               OPERANDS(binary(OP_GREATER, x, build_scalar(&builder, "zero", DTYPE_FP32, 0)), x),
-               (Operands){0}, &branches);
-    build_output(&builder, build_op(&builder, OP_VARIABLE_READ, (Operands){0}, DTYPE_FP32, &total));
-}
-
 START_TEST(keeps_variables_between_invocations)
 {
     float initial = 10, x, total;
     Tensor variable = {DTYPE_FP32, SHAPE(1), &initial};
     Tensor input = {DTYPE_FP32, SHAPE(1), &x}, output = {DTYPE_FP32, SHAPE(1), &total};
-    build_accumulator(&variable);
+    graph = accumulator_graph(&variable);
     Reference *reference = prepare((RefOptions){0});
     static const float STEPS[][2] = {{1, 11}, {-5, 11}, {2, 13}};
     for (size_t i = 0; i < COUNT_OF(STEPS); i++) {
@@ -200,7 +134,7 @@ START_TEST(keeps_variables_between_invocations)
     finish(reference);
 
     variable.data = NULL;
-    build_accumulator(&variable);
+    graph = accumulator_graph(&variable);
     reference = prepare((RefOptions){0});
     ASSERT_FAILS(ref_run(reference, &input, &output, &error), &error, STATUS_UNPREDICTABLE,
                  "is_written");

@@ -2,14 +2,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "ref/ref.h"
 #include "runtime/buffers.h"
-#include "runtime/runtime.h"
 #include "tests/support/random_graph.h"
 #include "tests/support/testing.h"
+#include "tests/support/witness.h"
 #include "tosa/validate.h"
 
-enum { CASES_PER_SIGNATURE = 40, CHAIN_CASES = 150, MAX_TENSORS = 64, POISON = 0xA5 };
+enum { CASES_PER_SIGNATURE = 40, CHAIN_CASES = 150 };
 
 static const Op OPS[] = {
     OP_CLAMP,  OP_RESCALE, OP_CONV2D,         OP_DEPTHWISE_CONV2D, OP_TRANSPOSE_CONV2D,
@@ -17,7 +16,6 @@ static const Op OPS[] = {
 enum { OPS_OF_RANK_4 = 5 }; /* the first of OPS, which can follow one another */
 
 static Error error;
-static Threads *two_threads;
 static char case_name[80];
 
 static Graph *graph_of(const RandomGraph *graph)
@@ -35,86 +33,15 @@ static RandomGraph start_case(const char *family, int number, Version since, Ver
     ASSERT_OK(created, &error);
     graph.builder = (Builder){graph_main(created), &error};
     graph.style = (DataStyle)(number % DATA_STYLE_COUNT);
-    if (!two_threads)
-        ASSERT_OK(two_threads = threads_create(2, &error), &error);
     return graph;
 }
 
-/* Each has an allocation of its exact size, so that a sanitizer sees any access outside it. */
-static void allocate_tensors(const ValueList *values, Tensor *tensors)
-{
-    ck_assert_uint_le(values->count, MAX_TENSORS);
-    for (size_t i = 0; i < values->count; i++) {
-        tensors[i] = values->items[i]->tensor;
-        ASSERT_OK(tensor_allocate(&tensors[i], &error), &error);
-        memset(tensors[i].data, POISON, tensor_bytes(&tensors[i]));
-    }
-}
-
-static void free_tensors(Tensor *tensors, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        tensor_free(&tensors[i]);
-}
-
-static void assert_same_bits(const Tensor *actual, const Tensor *expected, RuntimeOptions options)
-{
-    if (memcmp(actual->data, expected->data, tensor_bytes(actual)) == 0)
-        return;
-    const size_t size = dtype_size(actual->type);
-    size_t byte = 0;
-    while (((uint8_t *)actual->data)[byte] == ((uint8_t *)expected->data)[byte])
-        byte++;
-    ck_abort_msg("%s on %s, %d threads: element %zu of %s is %a, not %a", case_name,
-                 tier_name(options.tier), threads_count(options.threads), byte / size,
-                 shape_text(&actual->shape).text, tensor_real(actual, byte / size),
-                 tensor_real(expected, byte / size));
-}
-
-/* A first run on other data must leave nothing behind. Without `expected`, any values will do. */
-static void check_program(const RandomGraph *graph, RuntimeOptions options, const Tensor *expected)
-{
-    const Block *block = graph->builder.block;
-    Program *program = runtime_compile(graph_of(graph), &options, &error);
-    ASSERT_OK(program, &error);
-    Tensor inputs[MAX_TENSORS], outputs[MAX_TENSORS];
-    for (int is_real = 0; is_real <= 1; is_real++) {
-        allocate_tensors(&block->inputs, inputs);
-        allocate_tensors(&block->outputs, outputs);
-        for (size_t i = 0; i < block->inputs.count; i++)
-            if (is_real || inputs[i].shape.rank == 1) /* parameters must stay legal */
-                memcpy(inputs[i].data, graph->inputs.items[i].data, tensor_bytes(&inputs[i]));
-        const bool ran = runtime_run(program, inputs, outputs, &error);
-        ASSERT_OK(ran || (!expected && error.status == STATUS_UNPREDICTABLE), &error);
-        for (size_t i = 0; is_real && expected && i < block->outputs.count; i++)
-            assert_same_bits(&outputs[i], &expected[i], options);
-        free_tensors(inputs, block->inputs.count);
-        free_tensors(outputs, block->outputs.count);
-    }
-    runtime_destroy(program);
-}
-
-/* Returns whether the data kept to every REQUIRE, so that the outputs were compared. */
+/* Returns whether the outputs were compared. */
 static bool finish_case(RandomGraph *graph)
 {
-    const ValueList *outputs = &graph->builder.block->outputs;
     ASSERT_OK(!graph->builder.failed && graph_validate(graph_of(graph), LEVEL_NONE, &error),
               &error);
-    Tensor expected[MAX_TENSORS];
-    allocate_tensors(outputs, expected);
-    Reference *reference = ref_create(graph_of(graph), &(RefOptions){0}, &error);
-    ASSERT_OK(reference, &error);
-    const bool is_valid = ref_run(reference, graph->inputs.items, expected, &error);
-    ASSERT_OK(is_valid || error.status == STATUS_UNPREDICTABLE, &error);
-    ref_destroy(reference);
-
-    for (Tier tier = 0; tier < TIER_COUNT; tier++) {
-        if (tier_obstacle(tier))
-            continue;
-        check_program(graph, (RuntimeOptions){tier, NULL}, is_valid ? expected : NULL);
-        check_program(graph, (RuntimeOptions){tier, two_threads}, is_valid ? expected : NULL);
-    }
-    free_tensors(expected, outputs->count);
+    const bool is_valid = check_against_reference(graph_of(graph), graph->inputs.items, case_name);
     graph_destroy(graph_of(graph));
     return is_valid;
 }
@@ -317,20 +244,21 @@ END_TEST
 
 START_TEST(buffers_in_use_together_never_overlap)
 {
-    enum { COUNT = 500 };
+    enum { COUNT = 3000 }; /* enough for more gaps than the planner keeps */
     Random random = random_stream(0, "buffers");
     Buffer buffers[COUNT], *items[COUNT];
     for (size_t i = 0; i < COUNT; i++) {
         buffers[i] = (Buffer){.bytes = random_between(&random, 0, 6) * 48,
                               .first_step = i / 3,
-                              .last_step = i / 3 + random_between(&random, 0, 9)};
+                              .last_step = i / 3 + random_between(&random, 0, _i ? 9 : COUNT / 3)};
         items[i] = &buffers[i];
     }
     Arena arena = {0};
     ASSERT_OK(buffers_plan(&arena, &(BufferList){items, COUNT}, &(Workspace){0}, &error), &error);
     for (const Buffer *a = buffers; a < buffers + COUNT; a++)
         for (const Buffer *b = a + 1; b < buffers + COUNT && b->first_step <= a->last_step; b++)
-            ck_assert(a->offset + a->bytes <= b->offset || b->offset + b->bytes <= a->offset);
+            if (a->offset + a->bytes > b->offset && b->offset + b->bytes > a->offset)
+                ck_abort_msg("buffers %td and %td overlap", a - buffers, b - buffers);
     arena_release(&arena);
 }
 END_TEST
@@ -346,5 +274,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, parameters_are_checked_at_each_run);
     tcase_add_test(tests, a_missing_tier_is_unavailable);
     tcase_add_test(tests, buffers_share_memory_only_when_not_in_use_together);
-    tcase_add_test(tests, buffers_in_use_together_never_overlap);
+    tcase_add_loop_test(tests, buffers_in_use_together_never_overlap, 0, 2);
 }
