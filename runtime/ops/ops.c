@@ -39,12 +39,12 @@ static Lowering *const LOWERINGS[OP_COUNT] = {
 };
 
 /* The specification lists its activations and its elementwise operators together. */
-bool is_elementwise(Op op)
+bool lowers_to_chain(Op op)
 {
     return (op >= OP_CLAMP && op <= OP_GREATER_EQUAL) || op == OP_CAST || op == OP_RESCALE;
 }
 
-bool is_dot_product(Op op)
+bool lowers_to_dot(Op op)
 {
     Lowering *lowering = LOWERINGS[op];
     return lowering == lower_convolution || lowering == lower_depthwise_conv2d ||
@@ -53,5 +53,5 @@ bool is_dot_product(Op op)
 
 Lowering *lowering_of(Op op)
 {
-    return is_elementwise(op) ? lower_elementwise : LOWERINGS[op];
+    return lowers_to_chain(op) ? lower_elementwise : LOWERINGS[op];
 }

@@ -8,8 +8,8 @@ typedef bool Lowering(Compiler *compiler, const Node *node);
 /* NULL for an operator that only declares something: a constant or a variable. */
 Lowering *lowering_of(Op op);
 
-bool is_elementwise(Op op);
-bool is_dot_product(Op op);
+bool lowers_to_chain(Op op);
+bool lowers_to_dot(Op op);
 
 Lowering lower_convolution, lower_depthwise_conv2d, lower_transpose_conv2d, lower_matmul;
 Lowering lower_elementwise, lower_reduction, lower_pool, lower_fft, lower_resize;

@@ -23,14 +23,14 @@ static bool can_join(const Node *node, const Readers *readers)
     return fusion && !readers->escapes && fusion->size < MAX_GROUP &&
            !node->has_run_time_parameters &&
            tensor_count(&node->outputs.items[0]->tensor) == fusion->count &&
-           (is_elementwise(node->op) || fusion->group->count == 0);
+           (lowers_to_chain(node->op) || fusion->group->count == 0);
 }
 
 static void note_reads(const Node *node, Fusion *fusion, Readers *values)
 {
     for (size_t i = 0; i < node->inputs.count; i++) {
         Readers *readers = &values[node->inputs.items[i]->index];
-        readers->escapes |= !is_elementwise(node->op) ||
+        readers->escapes |= !lowers_to_chain(node->op) ||
                             OPERATORS[node->op].inputs[i].kind == OPERAND_PARAMETER ||
                             (readers->fusion && readers->fusion != fusion);
         readers->fusion = fusion;
@@ -47,7 +47,7 @@ static bool choose(Draft *draft, Fusion *own, Fusion **chosen, Readers *values, 
         const Node *node = draft->nodes.items[i];
         own[i].group = &draft->groups[i];
         chosen[i] = &own[i];
-        if (is_elementwise(node->op) || is_dot_product(node->op)) {
+        if (lowers_to_chain(node->op) || lowers_to_dot(node->op)) {
             const Value *result = node->outputs.items[0];
             own[i].count = tensor_count(&result->tensor);
             if (can_join(node, &values[result->index]))
@@ -55,7 +55,7 @@ static bool choose(Draft *draft, Fusion *own, Fusion **chosen, Readers *values, 
         }
         *fired += chosen[i]->size++ > 0;
         note_reads(node, chosen[i], values);
-        if (!is_elementwise(node->op) &&
+        if (!lowers_to_chain(node->op) &&
             !LIST_PUSH(draft->arena, chosen[i]->group, node, draft->error))
             return false;
     }
@@ -74,7 +74,7 @@ bool fuse_chains(Draft *draft, size_t *fired)
         return false;
     for (size_t i = 0; i < count; i++) {
         const Node *node = draft->nodes.items[i];
-        if (is_elementwise(node->op) &&
+        if (lowers_to_chain(node->op) &&
             !LIST_PUSH(draft->arena, chosen[i]->group, node, draft->error))
             return false;
     }
