@@ -166,6 +166,21 @@ static bool read_tags(const Item *tags, Descriptor *descriptor, Error *error)
     return true;
 }
 
+/* Arm's tools name the data set beside each output's rule, and give -1 for other data. */
+static bool read_arm_data_set(const Item *meta, Descriptor *descriptor, Error *error)
+{
+    const Item *rules = item_member(item_member(meta, "compliance"), "tensors");
+    if (!rules || rules->kind != ITEM_OBJECT || rules->count == 0)
+        return true;
+    const Item *set = item_member(item_member(&rules->items[0], "dot_product_info"), "s");
+    int64_t number = -1;
+    if (set && !item_integer(set, -1, LAST_DATA_SET, &number, error))
+        return false;
+    descriptor->has_data_set = number >= 0;
+    descriptor->data_set = number >= 0 ? (int)number : 0;
+    return true;
+}
+
 static bool read_arm_descriptor(Arena *arena, const Item *root, Descriptor *descriptor,
                                 Error *error)
 {
@@ -177,6 +192,7 @@ static bool read_arm_descriptor(Arena *arena, const Item *root, Descriptor *desc
                        "a descriptor needs exactly one of 'tosa_file' and 'model_file'");
     descriptor->has_data_gen = item_member(item_member(root, "meta"), "data_gen") != NULL;
     return item_string(tosa_file ? tosa_file : model_file, &descriptor->model_file, error) &&
+           read_arm_data_set(item_member(root, "meta"), descriptor, error) &&
            read_tags(item_member(root, "tag"), descriptor, error) &&
            read_arm_status(root, descriptor, error) &&
            read_runs(arena, root, RUN_KEYS, read_arm_run, descriptor, error);
