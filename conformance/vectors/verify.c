@@ -10,10 +10,11 @@ typedef struct {
     const char *results;
 } Verification;
 
-static const char *case_name(const void *source, size_t index, Arena *arena, Error *error)
+static const char *case_id(const void *source, size_t index, Arena *arena, Error *error)
 {
     (void)arena, (void)error;
-    return ((const Verification *)source)->cases.items[index].name;
+    const StoredCase *stored = &((const Verification *)source)->cases.items[index];
+    return stored->is_alone ? stored->path : stored->name;
 }
 
 static bool load_vouched(const void *source, size_t index, Case *test, Error *error)
@@ -59,8 +60,7 @@ ExitStatus vectors_verify(const char *vectors, const char *results, const CaseOp
     Verification verification = {.loading = loading, .results = results};
     ExitStatus status = EXIT_TROUBLE;
     if (stored_find(&arena, vectors, &verification.cases, error)) {
-        const CaseStream stream = {verification.cases.count, &verification, case_name,
-                                   load_vouched};
+        const CaseStream stream = {verification.cases.count, &verification, case_id, load_vouched};
         status = test_stream(&stream, &judging, error);
     }
     arena_release(&arena);
