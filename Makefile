@@ -32,8 +32,12 @@ objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
 
 LIBRARY_SOURCES := $(call sources_in,base tosa formats ref runtime harness conformance)
 # The compiler may not be installed yet.
-ifeq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)),)
+MACHINE := $(shell $(CC) -dumpmachine 2>/dev/null || uname -m)
+ifeq ($(filter x86_64%,$(MACHINE)),)
 LIBRARY_SOURCES := $(filter-out runtime/kernels/x86/%,$(LIBRARY_SOURCES))
+endif
+ifeq ($(filter aarch64%,$(MACHINE)),)
+LIBRARY_SOURCES := $(filter-out runtime/kernels/arm/%,$(LIBRARY_SOURCES))
 endif
 CLI_SOURCES := $(call sources_in,cli)
 API_SOURCES := $(call sources_in,api)
@@ -103,6 +107,9 @@ $(BUILD)/obj/runtime/kernels/%.o: FILE_FLAGS = -O3 -fno-trapping-math $(ISA_FLAG
 $(BUILD)/obj/%/x86/avx2.o: ISA_FLAGS := -mavx2 -mfma -mf16c
 $(BUILD)/obj/%/x86/avx512.o: ISA_FLAGS := -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni \
 	-mprefer-vector-width=512
+# gcc's early scheduling would push a tile's sums out of the registers; clang ignores the flag.
+$(BUILD)/obj/%/arm/neon.o: ISA_FLAGS := -march=armv8.2-a+dotprod -fno-schedule-insns \
+	-Wno-ignored-optimization-argument
 
 $(BUILD)/obj/conformance/built_in.o: $(wildcard conformance/suites/*.yaml)
 

@@ -1,4 +1,4 @@
-/* Times one convolution in each type beside oneDNN. Usage: bench [native|portable|avx2|avx512].
+/* Times one convolution in each type beside oneDNN. Usage: bench [native|TIER].
  * Exits 1 if an output is wrong or a target is missed. */
 #include <stdio.h>
 #include <stdlib.h>

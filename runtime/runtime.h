@@ -4,10 +4,10 @@
 #include "base/threads.h"
 #include "tosa/custom.h"
 
-/* A set of kernels, slowest first. */
-typedef enum { TIER_PORTABLE, TIER_AVX2, TIER_AVX512, TIER_COUNT } Tier;
+/* A set of kernels. Those of one architecture are listed slowest first. */
+typedef enum { TIER_PORTABLE, TIER_AVX2, TIER_AVX512, TIER_NEON, TIER_COUNT } Tier;
 
-/* "portable", "avx2", "avx512" */
+/* "portable", "avx2", "avx512", "neon" */
 const char *tier_name(Tier tier);
 
 /* NULL if this build and CPU can run the tier; otherwise what is missing, in words. */

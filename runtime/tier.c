@@ -27,6 +27,19 @@ static bool cpu_has_avx512(void)
 #define ON_X86(function) NULL
 #endif
 
+#ifdef __aarch64__
+#include <sys/auxv.h>
+
+static bool cpu_has_dot_product(void)
+{
+    return (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0;
+}
+
+#define ON_ARM(function) function
+#else
+#define ON_ARM(function) NULL
+#endif
+
 static const struct {
     const char *name;
     Tier base; /* the tier that this one builds on */
@@ -39,6 +52,8 @@ static const struct {
                    "this CPU lacks AVX2, FMA or F16C"},
     [TIER_AVX512] = {"avx512", TIER_AVX2, ON_X86(cpu_has_avx512), ON_X86(kernels_install_avx512),
                      "this CPU lacks AVX-512 F, BW, DQ, VL or VNNI"},
+    [TIER_NEON] = {"neon", TIER_PORTABLE, ON_ARM(cpu_has_dot_product), ON_ARM(kernels_install_neon),
+                   "this CPU lacks Arm's dot-product instructions"},
 };
 
 const char *tier_name(Tier tier)

@@ -218,8 +218,8 @@ START_TEST(a_missing_tier_is_unavailable)
     RandomGraph graph = start_case("unavailable", 0, TOSA_1_0, TOSA_1_0);
     setenv("TOSACHECK_DISABLE_ISA", "avx512", true);
     ck_assert(tier_obstacle(TIER_AVX512) && tier_native() != TIER_AVX512);
-    setenv("TOSACHECK_DISABLE_ISA", "other,avx2", true);
-    ck_assert(tier_obstacle(TIER_AVX2) && tier_obstacle(TIER_AVX512));
+    setenv("TOSACHECK_DISABLE_ISA", "other,avx2,neon", true);
+    ck_assert(tier_obstacle(TIER_AVX2) && tier_obstacle(TIER_AVX512) && tier_obstacle(TIER_NEON));
     ck_assert(!tier_obstacle(TIER_PORTABLE) && tier_native() == TIER_PORTABLE);
     ASSERT_FAILS(runtime_compile(graph_of(&graph), &(RuntimeOptions){TIER_AVX2}, &error), &error,
                  STATUS_UNSUPPORTED, "avx2 is unavailable");

@@ -13,6 +13,7 @@ static const Variant VARIANTS[TIER_COUNT] = {
     {TIER_PORTABLE, "the compiled runtime, in plain C"},
     {TIER_AVX2, "the compiled runtime, with AVX2"},
     {TIER_AVX512, "the compiled runtime, with AVX-512 and VNNI"},
+    {TIER_NEON, "the compiled runtime, with Arm's dot-product instructions"},
 };
 
 static void *compile(const Backend *backend, const Graph *graph, Threads *threads, Error *error)

@@ -123,10 +123,10 @@ static void stage_range(void *context, int worker, int64_t begin, int64_t end)
 {
     (void)worker;
     const DotStep *step = context;
-    /* MAC_I8 takes unsigned inputs, and run.c corrects for the true zero point. */
+    /* The inputs of MAC_I8 must fit in a byte, so run.c corrects for their zero point. */
     const Source source = {step->input->data, (Dim)dtype_size(step->input_type), step->operand_size,
                            step->kernels->convert[step->input_conversion],
-                           step->mac == MAC_I8 ? INT8_MIN
+                           step->mac == MAC_I8 ? -step->kernels->i8_offset
                                                : zero_point(step->input_zp, step->input_type)};
     const Dim size = step->operand_size, pitch = step->copies * size;
     uint8_t *to = (uint8_t *)step->staged->data + begin * pitch;

@@ -35,10 +35,11 @@ static void load_bias(const DotStep *step, Dim panel, Bias *bias)
     }
 }
 
-/* MAC_I8 sums (input + 128) * weight where (input - zero point) * weight is wanted. */
+/* MAC_I8 sums (input + offset) * weight where (input - zero point) * weight is wanted. */
 static void correct_bias(const DotStep *step, Dim panel, const Tile *tile, Bias *restrict bias)
 {
-    const uint32_t excess = (uint32_t)(zero_point(step->input_zp, step->input_type) - INT8_MIN);
+    const uint32_t excess =
+        (uint32_t)(zero_point(step->input_zp, step->input_type) + step->kernels->i8_offset);
     const Dim columns = panel_columns(step, panel);
     for (Dim t = 0; t < tile->tap_count; t++) {
         const uint32_t *sums =

@@ -12,7 +12,7 @@ enum {
 
 /* What a tile kernel does to each lane. */
 typedef enum {
-    MAC_I8,  /* uint8 by int8 into int32, wrapping; only where an instruction does it exactly */
+    MAC_I8,  /* 8 bits by int8 into int32, wrapping; only where an instruction does it exactly */
     MAC_I16, /* int16 by an int16 from -255 to 255 into int32, wrapping */
     MAC_F16, /* floats that hold FP16 values; the product and the sum are rounded to FP16 */
     MAC_F32, /* the product and the sum are rounded */
@@ -127,7 +127,8 @@ typedef void Copy(void *restrict to, const void *restrict from, const Stride *ro
 
 typedef struct {
     TileKernel gemm[MAC_COUNT], depthwise[MAC_COUNT]; /* `run` is NULL where there is none */
-    Finish *finish[DTYPE_COUNT];                      /* by output type */
+    int i8_offset; /* added to the inputs of MAC_I8: 128 if it takes them as unsigned, or 0 */
+    Finish *finish[DTYPE_COUNT]; /* by output type */
     Convert *convert[CONVERT_COUNT];
     /* totals->i64 += sums->i32 * 2^shift, wrapping */
     void (*carry_i32)(Sums *restrict totals, const Sums *restrict sums, int rows, int columns,
@@ -145,3 +146,4 @@ Kernels kernels_for(Tier tier);
 void kernels_install_portable(Kernels *kernels);
 void kernels_install_avx2(Kernels *kernels);
 void kernels_install_avx512(Kernels *kernels);
+void kernels_install_neon(Kernels *kernels);

@@ -45,4 +45,5 @@ void kernels_install_avx512(Kernels *kernels)
     install_dot_loops(kernels);
     install_elementwise(kernels);
     kernels->gemm[MAC_I8] = tile_kernel(gemm_i8);
+    kernels->i8_offset = 128;
 }
