@@ -3,6 +3,7 @@
 # make conformance  the reference against its goldens, and each backend against the reference
 # make manifest     the vectors of quick against their committed digest; UPDATE=yes replaces it,
 #                   and EMULATOR=qemu-aarch64 runs a cross-compiled program
+# make aarch64      cross-builds into build/aarch64, and tests that under qemu-user
 # make bench        speed beside oneDNN and Arm's tools; BACKEND=avx2 measures another tier
 # make crosscheck   against Arm's model; SAMPLE=N for about N cases, LEGACY=dirs adds 0.x cases
 # make lint         formatting, static analysis and the include direction; `make format` reformats
@@ -53,7 +54,7 @@ LIBRARY := $(BUILD)/obj/internal.a
 say = $(if $V,,@printf '  %-7s%s\n' '$1' '$(if $(filter %.o,$@),$<,$@)';)
 quote = '$(subst ','\'',$1)'
 
-.PHONY: manifest bench-runtime bench-arm arm-tools crosscheck all check conformance bench lint format goldens objects clean FORCE
+.PHONY: aarch64 manifest bench-runtime bench-arm arm-tools crosscheck all check conformance bench lint format goldens objects clean FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -134,6 +135,27 @@ conformance: $(BUILD)/tosacheck
 QUICK_DIGEST := conformance/suites/quick.sha256
 manifest: $(BUILD)/tosacheck
 	@scripts/check-manifest $(if $(filter yes,$(UPDATE)),--update) $(QUICK_DIGEST) $(EMULATOR) $<
+
+AARCH64 := $(BUILD)/aarch64
+AARCH64_PROGRAMS := $(AARCH64)/tosacheck $(AARCH64)/tests/test_runtime
+ifneq ($(shell uname -m),aarch64)
+ARM64_USR := $(AARCH64)/libraries/usr
+ARM64_LIB := $(ARM64_USR)/lib/aarch64-linux-gnu
+# Static programs need no arm64 libraries where they run.
+CROSS := CC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar PKG_CONFIG_LIBDIR=$(ARM64_LIB)/pkgconfig \
+	CPPFLAGS='-isystem $(ARM64_USR)/include -isystem $(ARM64_USR)/include/aarch64-linux-gnu' \
+	LDFLAGS='-static -L$(ARM64_LIB)' LDLIBS='-lmpfr -lgmp'
+aarch64: $(AARCH64)/libraries/complete | deps-aarch64
+endif
+
+$(AARCH64)/libraries/complete: scripts/fetch-arm64-libraries
+	@rm -rf $(@D)
+	$(call say,fetch)$< $(@D)
+	@touch $@
+
+aarch64:
+	@$(MAKE) --no-print-directory BUILD=$(AARCH64) WERROR=yes CFLAGS=-O2 $(CROSS) $(AARCH64_PROGRAMS)
+	@scripts/check-aarch64 $(AARCH64_PROGRAMS)
 
 C_FILES = $(filter-out build/% $(BUILD)/%,$(wildcard */*.[ch] */*/*.[ch] */*/*/*.[ch]))
 scripts_in = $(shell grep -lsE '^.!.*$1' scripts/* .ci/* bench/*.py)
