@@ -413,6 +413,8 @@ static bool read_suite(Arena *arena, const Item *root, Group defaults, GroupList
     common->place = root;
     if (include && !read_include(arena, include, common, groups, error))
         return false;
+    if (!include && list && list->count == 0)
+        return FAIL_AT(list, error, "the suite has no groups");
     if (!include && !list)
         return LIST_PUSH(arena, groups, *common, error);
     for (size_t i = 0; i < item_count(list); i++) {

@@ -67,7 +67,8 @@ static Value *emit_nested_mix(Builder *builder, const Tensor *carried, int nesti
 }
 
 /* while (n > 0) (n, a, b) = (n - 1, b, mix(a, b)), which hands b on unchanged. */
-static Attributes emit_loop_blocks(Builder *builder, const Recipe *recipe, const Tensor *counter)
+static Attributes emit_loop_blocks(Builder *builder, const Recipe *recipe, const Tensor *counter,
+                                   int nesting)
 {
     Block *caller = builder->block;
     Attributes loop = {0};
@@ -87,7 +88,19 @@ static Attributes emit_loop_blocks(Builder *builder, const Recipe *recipe, const
     Value *one = filled_like(builder, counter, 1);
     build_output(builder, build_op(builder, OP_SUB, OPERANDS(v[0], one), counter->type, NULL));
     build_output(builder, v[2]);
-    build_output(builder, emit_nested_mix(builder, &recipe->carried, recipe->nesting, v[1], v[2]));
+    if (nesting == 0) {
+        build_output(builder, emit_mix(builder, v[1], v[2]));
+    } else { /* the same, as a loop that runs once */
+        const Attributes inner = emit_loop_blocks(builder, recipe, counter, nesting - 1);
+        Value *results[3];
+        for (size_t i = 0; i < COUNT_OF(results); i++) {
+            const Tensor *like = i == 0 ? counter : &recipe->carried;
+            results[i] = build_value(builder, "result", like->type, &like->shape);
+        }
+        build_node(builder, OP_WHILE_LOOP, OPERANDS(one, v[1], v[2]),
+                   (Operands){results, COUNT_OF(results)}, &inner);
+        build_output(builder, results[2]);
+    }
     builder->block = caller;
     return loop;
 }
@@ -95,9 +108,10 @@ static Attributes emit_loop_blocks(Builder *builder, const Recipe *recipe, const
 void emit_control_flow(Builder *builder, const Recipe *recipe, Value *const *inputs,
                        Value **outputs)
 {
-    const Attributes blocks = recipe->op == OP_COND_IF
-                                  ? emit_branches(builder, &recipe->carried, recipe->nesting)
-                                  : emit_loop_blocks(builder, recipe, &recipe->in[0]);
+    const Attributes blocks =
+        recipe->op == OP_COND_IF
+            ? emit_branches(builder, &recipe->carried, recipe->nesting)
+            : emit_loop_blocks(builder, recipe, &recipe->in[0], recipe->nesting);
     build_node(builder, recipe->op, (Operands){inputs, recipe->input_count},
                (Operands){outputs, recipe->output_count}, &blocks);
 }

@@ -77,12 +77,21 @@ static bool can_link(const Variant *variant)
            variant->types.in != DTYPE_SHAPE;
 }
 
+/* Before 0.80, CONST has no unsigned types. */
+static bool form_is_possible(const Plan *plan)
+{
+    const DType type = plan->variant->types.in;
+    return plan->form == FORM_INPUT || plan->version >= TOSA_0_80 ||
+           (type != DTYPE_UINT8 && type != DTYPE_UINT16);
+}
+
 bool plan_is_possible(const Plan *plan)
 {
     if (plan->kind == CASE_CHAIN || plan->kind == CASE_DIAMOND)
         return can_link(plan->variant) && can_link(plan->second) && plan->second->op != OP_CONST &&
                plan->variant->types.out == plan->second->types.in;
-    return plan->kind != CASE_OPERATOR || (pattern_is_possible(plan) && style_is_possible(plan));
+    return plan->kind != CASE_OPERATOR ||
+           (pattern_is_possible(plan) && style_is_possible(plan) && form_is_possible(plan));
 }
 
 bool plan_generate(const Plan *plan, Level level, Case *test, Error *error)

@@ -95,11 +95,13 @@ static bool try_recipe(const Network *network, Recipe *recipe)
     assembly_start(&assembly, &trial, recipe->version, error);
     assemble_alone(&assembly, recipe, 0, false);
     const Tensor *results = assembly.builder.failed ? NULL : evaluate(&trial, false, error);
-    bool ok =
-        results && (!is_chain(network) || is_exact(&trial, results, recipe->output_count, error));
+    /* One rounding at the very end leaves nothing for a later step to magnify. */
+    const bool is_patient = network->attempt->tries < TRIES_FOR_A_WISH;
+    const bool must_be_exact = is_chain(network) && (is_patient || !network->last);
+    bool ok = results && (!must_be_exact || is_exact(&trial, results, recipe->output_count, error));
     if (ok) {
         const Tensor *last = &results[recipe->output_count - 1];
-        const bool may_be_dull = is_chain(network) && network->attempt->tries >= TRIES_FOR_A_WISH;
+        const bool may_be_dull = is_chain(network) && !is_patient;
         ok = (tensor_count(last) <= MAX_ELEMENTS && (may_be_dull || is_lively(last))) ||
              FAIL(error, STATUS_BAD_INPUT, "the results are too many or do not vary");
     }
@@ -130,11 +132,14 @@ static const Pins *pin_inverse(const Network *network, const Step *step, Pins *p
 
 static Pattern draw_pattern(const Network *network, const Variant *variant)
 {
-    if (dtype_is_float(variant->types.in) || dtype_is_float(variant->types.out))
-        return is_chain(network) ? DATA_SMALL : DATA_RANDOM;
+    const Plan *plan = network->attempt->plan;
+    if (!is_chain(network))
+        return DATA_RANDOM;
+    if (dtype_is_float(variant->types.in) || dtype_is_float(variant->types.out) ||
+        dtype_is_float(plan->second->types.out))
+        return DATA_SMALL;
     /* The ends of a range are where rewriting a pair of operators goes wrong. */
-    return is_chain(network) && network->attempt->plan->number % 2 == 0 ? DATA_SPECIAL
-                                                                        : DATA_RANDOM;
+    return plan->number % 2 == 0 ? DATA_SPECIAL : DATA_RANDOM;
 }
 
 /* Sets `sources` to the known tensors that the recipe's inputs are. */

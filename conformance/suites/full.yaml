@@ -3,7 +3,7 @@ format_version: 1
 include: standard
 groups:
   - data: [random]
-    count: 48
+    count: 60
   - data: [special, ties, accumulator]
     count: 12
   - data: [sweep, "dot-*"]

@@ -1,8 +1,7 @@
 # Every operator and type signature, on the data where backends most often go wrong.
 format_version: 1
 groups:
-  - data: [random]
-    count: 1
+  - data: random
   - data: [special, ties]
   - operators: [CONV2D, DEPTHWISE_CONV2D, TRANSPOSE_CONV2D, MATMUL, AVG_POOL2D, RESIZE]
     count: 3
@@ -54,5 +53,9 @@ groups:
     operators: [CONV2D, ADD, ABS]
     types: [INT8, INT32, FP32]
     then: [CLAMP, NEGATE, RESCALE]
+  - operators: ["REDUCE_*", ARGMAX, CONCAT, SLICE, TILE, TRANSPOSE, REVERSE, GATHER, SCATTER, "*_SHIFT"]
+    count: 2
+  - operators: [CAST, RESCALE, MUL, SUB, SELECT, GREATER, CONV3D, TRANSPOSE_CONV2D, AVG_POOL2D]
+    shapes: vector
   - kind: errors
     operators: [CONV2D, MAX_POOL2D, ADD, RESCALE, RESHAPE, CONCAT]

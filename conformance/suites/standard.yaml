@@ -3,12 +3,12 @@ format_version: 1
 include: quick
 groups:
   - data: [random]
-    count: 6
+    count: 10
   - data: [special, ties, accumulator]
     count: 4
   - data: [small, sweep, "dot-*"]
   - shapes: vector
-    count: 3
+    count: 5
   - shapes: long
   - shapes: [at-level]
     count: 2

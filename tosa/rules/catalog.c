@@ -4,16 +4,11 @@
 
 #include "tosa/version_ranges.h"
 
-/* Not control flow, variables or CUSTOM. */
-static bool is_typed(Op op, Version version)
-{
-    (void)version;
-    return op <= OP_IDENTITY || op == OP_FULLY_CONNECTED || op == OP_DIM;
-}
-
+/* Not constants, control flow, variables or CUSTOM. */
 static bool has_fixed_operands(Op op, Version version)
 {
-    return is_typed(op, version) && op != OP_CONST;
+    (void)version;
+    return op < OP_CONST || op == OP_IDENTITY || op == OP_FULLY_CONNECTED || op == OP_DIM;
 }
 
 static bool has_parameters(Op op, Version version)
@@ -50,7 +45,7 @@ static bool broadcasts(Op op, Version version)
 const ErrorRule ERROR_RULES[] = {
     /* What the operator table says */
     {"operand-count", "ERROR_IF(wrong number of operands)", ALWAYS, .concerns = has_fixed_operands},
-    {"types", "ERROR_IF(unsupported types)", ALWAYS, .concerns = is_typed},
+    {"types", "ERROR_IF(unsupported types)", ALWAYS, .concerns = has_fixed_operands},
     {"parameter-type", "ERROR_IF(wrong parameter type)", FROM_1_0, .concerns = has_parameters},
     {"attribute-range", "ERROR_IF(attribute outside its type)", BEFORE_1_0, OPS(OP_AVG_POOL2D,
      CONVS, OP_TRANSPOSE_CONV2D, OP_FULLY_CONNECTED, OP_MATMUL, OP_MUL, OP_NEGATE, OP_TABLE, OP_PAD,
