@@ -29,11 +29,6 @@ static const char UNSIGNED[] =
     "            {name: 'y', type: 'UINT8', shape: [1]}]}]}]},"
     " inputs: {x: [200]}, outputs: {y: [200]}}";
 
-static void succeed(const char *line)
-{
-    ck_assert_msg(tosacheck(line) == 0, "%s: %s%s", line, out, err);
-}
-
 /* Vectors in v/, and right results for them in r/. */
 static void set_up(void)
 {

@@ -62,3 +62,8 @@ void shell(const char *command)
 {
     ck_assert_msg(system(command) == 0, "failed: %s", command); // NOLINT(cert-env33-c)
 }
+
+void succeed(const char *line)
+{
+    ck_assert_msg(tosacheck(line) == 0, "%s: %s%s", line, out, err);
+}

@@ -16,5 +16,6 @@ extern char *program;
 extern const char *stdout_path;
 extern bool interrupted_from_the_start;
 
-/* The command must succeed. */
+/* The program on `line`, or a shell's command, must exit with 0. */
+void succeed(const char *line);
 void shell(const char *command);
