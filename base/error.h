@@ -12,7 +12,9 @@ typedef enum {
     STATUS_UNSUPPORTED,   /* well formed, but not something that this code can do */
     STATUS_BAD_INPUT,     /* a malformed file or argument */
     STATUS_LIMIT,         /* past one of base/limits.h, or out of memory */
-    STATUS_SYSTEM,        /* the operating system refused */
+    STATUS_SYSTEM,        /* the operating system refused, or another program crashed */
+    STATUS_LATE,          /* another program ran out of time */
+    STATUS_FAULTY,        /* an outside backend left out a result, or wrote where it must not */
 } Status;
 
 typedef struct {

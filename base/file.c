@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -39,6 +40,18 @@ char *path_tidy(Arena *arena, const char *path, Error *error)
         part += length;
     }
     return tidy;
+}
+
+char *path_absolute(Arena *arena, const char *path, Error *error)
+{
+    char *current = *path == '/' ? NULL : getcwd(NULL, 0);
+    if (!current && *path != '/') {
+        error_set_errno(error, "cannot find the current folder");
+        return NULL;
+    }
+    const char *joined = path_join(arena, current ? current : "", path, error);
+    free(current);
+    return joined ? path_tidy(arena, joined, error) : NULL;
 }
 
 bool path_is_folder(const char *path)
@@ -109,6 +122,40 @@ static int open_regular(const char *path, size_t *size, Error *error)
     if (descriptor >= 0)
         close(descriptor);
     return -1;
+}
+
+typedef struct {
+    char *path;
+    pid_t owner; /* a forked child has a copy of the arena */
+} TemporaryFolder;
+
+static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *place)
+{
+    (void)info, (void)kind, (void)place;
+    remove(path);
+    return 0;
+}
+
+static void remove_temporary(void *resource)
+{
+    enum { OPEN_FOLDERS = 16 };
+    const TemporaryFolder *folder = resource;
+    if (folder->owner == getpid())
+        nftw(folder->path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+}
+
+const char *folder_temporary(Arena *arena, Error *error)
+{
+    const char *setting = getenv("TMPDIR");
+    const char *parent = path_absolute(arena, setting && *setting ? setting : "/tmp", error);
+    TemporaryFolder *folder = parent ? arena_allocate(arena, 1, sizeof *folder, error) : NULL;
+    if (!folder)
+        return NULL;
+    *folder = (TemporaryFolder){path_join(arena, parent, "tosacheck-XXXXXX", error), getpid()};
+    const bool created =
+        folder->path && (mkdtemp(folder->path) ||
+                         FAIL_ERRNO(error, "%s: cannot create a temporary folder", parent));
+    return created && arena_defer(arena, remove_temporary, folder, error) ? folder->path : NULL;
 }
 
 FILE *file_open(const char *path, Error *error)

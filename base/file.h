@@ -14,6 +14,9 @@ char *path_parent(Arena *arena, const char *path, Error *error);
 /* `path` without "." parts and spare slashes, so that one file has one spelling. */
 char *path_tidy(Arena *arena, const char *path, Error *error);
 
+/* Links are not followed. */
+char *path_absolute(Arena *arena, const char *path, Error *error);
+
 bool path_is_folder(const char *path);
 
 /* Whether both exist, and are one file under any names. */
@@ -24,6 +27,10 @@ bool path_stays_inside(const char *name);
 
 /* Like mkdir -p. */
 bool folder_create(const char *path, Error *error);
+
+/* A new private folder under TMPDIR, as an absolute path. When this process releases the arena,
+ * the folder is removed with all that it holds. */
+const char *folder_temporary(Arena *arena, Error *error);
 
 /* Opens a regular file. Anything else is refused, since a pipe or device could hang the reader. */
 FILE *file_open(const char *path, Error *error);

@@ -3,9 +3,8 @@
 
 static ExitStatus execute(Arena *arena, const Arguments *arguments, Error *error)
 {
-    (void)arena, (void)arguments, (void)error;
-    backends_print(stdout);
-    return EXIT_OK;
+    (void)arguments;
+    return backends_print(arena, stdout, error) ? EXIT_OK : EXIT_TROUBLE;
 }
 
 const Command BACKENDS_COMMAND = {

@@ -22,9 +22,8 @@ static const Option OPTIONS[] = {
 
 static ExitStatus execute(Arena *arena, const Arguments *arguments, Error *error)
 {
-    (void)arena;
     Backend backend;
-    if (!backend_find(arguments->backend ? arguments->backend : "ref", &backend, error))
+    if (!backend_open(arena, arguments->backend ? arguments->backend : "ref", &backend, error))
         return EXIT_TROUBLE;
     const RunOptions options = {
         .path = arguments->operands.items[0],

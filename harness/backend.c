@@ -103,6 +103,8 @@ bool buffers_widen_outputs(Arena *arena, const Graph *graph, const Buffers *buff
 bool backend_execute(const Backend *backend, const Graph *graph, Threads *threads,
                      const Buffers *buffers, Error *error)
 {
+    if (backend->calls->execute)
+        return backend->calls->execute(backend, graph, buffers, error);
     void *compiled = backend->calls->compile(backend, graph, threads, error);
     if (!compiled)
         return false;

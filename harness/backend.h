@@ -9,7 +9,17 @@
 
 typedef struct Backend Backend;
 
-/* Graphs have passed validation, and outlive what is compiled from them. */
+/* What a backend reads and writes on one case, indexed by invocation and then by operand. */
+typedef struct {
+    size_t invocation_count;
+    Tensor **inputs;  /* the case's own, until buffers_copy_inputs */
+    Tensor **outputs; /* not initialized */
+} Buffers;
+
+/* Graphs have passed validation, unless the backend `is_outside`, and outlive what is compiled
+ * from them. A failure's status gives the verdict: STATUS_ILLEGAL if the graph is refused as
+ * illegal, STATUS_UNSUPPORTED if it is declined, STATUS_SYSTEM for a crash, STATUS_LATE for a
+ * time-out and STATUS_FAULTY for a missing result. */
 typedef struct {
     /* STATUS_UNSUPPORTED for a graph that is not claimed, although its features and level are.
      * May be NULL. */
@@ -21,6 +31,9 @@ typedef struct {
     void (*release)(void *compiled);
     /* Prints the plan, or after runs with `profile` set, where their time went. May be NULL. */
     void (*describe)(const Backend *backend, const Graph *graph, void *compiled, FILE *stream);
+    /* In place of compile, run and release: every invocation in one call. */
+    bool (*execute)(const Backend *backend, const Graph *graph, const Buffers *buffers,
+                    Error *error);
 } BackendCalls;
 
 struct Backend {
@@ -29,6 +42,12 @@ struct Backend {
     const char *obstacle; /* NULL if it is available; otherwise what is missing, in words */
     bool is_reference;
     bool is_bit_exact; /* held to the reference's bits, and not only to the precision rules */
+
+    /* Not our code: it is given graphs in its own `version`, and illegal ones too. */
+    bool is_outside;
+    Version version;
+    double timeout; /* its own limit for one case, in seconds; or 0 */
+    FILE *log;      /* for what its programs print; or NULL */
 
     Features features; /* the profiles and extensions that it claims */
     Level level;
@@ -44,13 +63,6 @@ bool backend_claims(const Backend *backend, Graph *graph, Error *error);
 
 /* Whether it has `describe`. */
 bool backend_has_plan(const Backend *backend, Error *error);
-
-/* What a backend reads and writes on one case, indexed by invocation and then by operand. */
-typedef struct {
-    size_t invocation_count;
-    Tensor **inputs;  /* the case's own, until buffers_copy_inputs */
-    Tensor **outputs; /* not initialized */
-} Buffers;
 
 /* The case is valid. */
 bool buffers_create(Arena *arena, const Case *test, Buffers *buffers, Error *error);

@@ -185,14 +185,14 @@ static bool end_step(Schedule *schedule, const Worker *worker, Job *job, const R
     job->suspect |= finding_fails(&reply->finding);
     if (job->step.backend != REFERENCE) {
         job->next_backend = backend_after(schedule->plan, job->step.backend);
-        return record(schedule, job->step, &reply->finding, worker->tail, seconds);
+        return record(schedule, job->step, &reply->finding, worker->tail.text, seconds);
     }
     job->reference_seconds = seconds;
     job->coverage = reply->coverage;
     if (!reply->backends_can_run)
-        return settle_case(schedule, job, reply->finding, worker->tail, seconds);
+        return settle_case(schedule, job, reply->finding, worker->tail.text, seconds);
     return !schedule->plan->tests_reference ||
-           record(schedule, job->step, &reply->finding, worker->tail, seconds);
+           record(schedule, job->step, &reply->finding, worker->tail.text, seconds);
 }
 
 /* Steps */

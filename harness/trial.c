@@ -23,6 +23,17 @@ static void announce(const Stopwatch *stopwatch, bool backend_runs)
         stopwatch->call(stopwatch->context, backend_runs);
 }
 
+static Verdict verdict_of_failure(Status status)
+{
+    switch (status) {
+    case STATUS_LIMIT:
+    case STATUS_SYSTEM: return VERDICT_CRASH;
+    case STATUS_LATE: return VERDICT_TIMEOUT;
+    case STATUS_FAULTY: return VERDICT_WRONG;
+    default: return VERDICT_REFUSED_LEGAL;
+    }
+}
+
 Tensor **trial_run(const Trial *trial, Arena *arena, Finding *finding)
 {
     Graph *graph = trial->test->graph;
@@ -43,8 +54,7 @@ Tensor **trial_run(const Trial *trial, Arena *arena, Finding *finding)
     announce(&trial->stopwatch, false);
     if (ran)
         return keeps_inputs(trial->test, &buffers, finding) ? buffers.outputs : NULL;
-    const bool broke_down = error.status == STATUS_LIMIT || error.status == STATUS_SYSTEM;
-    *finding = finding_of(broke_down ? VERDICT_CRASH : VERDICT_REFUSED_LEGAL, "%s", error.message);
+    *finding = finding_of(verdict_of_failure(error.status), "%s", error.message);
     return NULL;
 }
 

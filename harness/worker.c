@@ -7,13 +7,12 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "harness/keeper.h"
 
 enum { PARENT_END, CHILD_END };
 
@@ -34,16 +33,6 @@ void worker_reply(int channel, const void *reply, size_t size)
     send_message(channel, reply, size);
 }
 
-/* A group of its own keeps Ctrl-C from the child, and lets one signal end all that it starts. */
-static bool become_worker(pid_t parent, int output)
-{
-    sigset_t none;
-    sigemptyset(&none);
-    return prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent && setpgid(0, 0) == 0 &&
-           sigprocmask(SIG_SETMASK, &none, NULL) == 0 && dup2(output, STDOUT_FILENO) >= 0 &&
-           dup2(output, STDERR_FILENO) >= 0;
-}
-
 static void close_end(const int *channel, const int *output, int end)
 {
     if (channel[end] >= 0)
@@ -59,10 +48,11 @@ bool worker_start(Worker *worker, WorkerMain *work, const void *context, Error *
                            pipe2(output, O_CLOEXEC) == 0 &&
                            fcntl(output[PARENT_END], F_SETFL, O_NONBLOCK) == 0;
     fflush(NULL); /* or the child would write the same buffered text again */
-    const pid_t parent = getpid(), child = connected ? fork() : -1;
+    const pid_t child = connected ? keeper_fork() : -1;
     if (child == 0) {
         close_end(channel, output, PARENT_END);
-        if (!become_worker(parent, output[CHILD_END]))
+        if (dup2(output[CHILD_END], STDOUT_FILENO) < 0 ||
+            dup2(output[CHILD_END], STDERR_FILENO) < 0)
             _exit(EXIT_FAILURE);
         work(context, channel[CHILD_END]);
         _exit(EXIT_SUCCESS);
@@ -71,7 +61,6 @@ bool worker_start(Worker *worker, WorkerMain *work, const void *context, Error *
         error_set_errno(error, "cannot start a worker process");
         close_end(channel, output, PARENT_END);
     } else {
-        setpgid(child, child); /* as the child does, since either may run first */
         *worker = (Worker){
             .process = child, .channel = channel[PARENT_END], .output = output[PARENT_END]};
     }
@@ -79,44 +68,18 @@ bool worker_start(Worker *worker, WorkerMain *work, const void *context, Error *
     return child > 0;
 }
 
-static void keep_tail(Worker *worker, const char *text, size_t size)
-{
-    const size_t room = sizeof worker->tail - 1;
-    const size_t added = size < room ? size : room;
-    const size_t kept = worker->tail_size < room - added ? worker->tail_size : room - added;
-    memmove(worker->tail, worker->tail + worker->tail_size - kept, kept);
-    for (size_t i = 0; i < added; i++) {
-        const char c = text[size - added + i];
-        worker->tail[kept + i] = (char)(c ? c : ' ');
-    }
-    worker->tail_size = kept + added;
-    worker->tail[worker->tail_size] = '\0';
-}
-
-/* Reads no more than a pipe can hold, so that a flood cannot keep the parent here. */
 static void read_output(Worker *worker)
 {
-    enum { CHUNK = 16 << 10, LARGEST_PIPE = 1 << 20 };
-    char chunk[CHUNK];
-    for (int i = 0; worker->output >= 0 && i < LARGEST_PIPE / CHUNK; i++) {
-        const ssize_t size = read(worker->output, chunk, sizeof chunk);
-        if (size < 0)
-            return;
-        keep_tail(worker, chunk, (size_t)size);
-        if (size == 0) {
-            close(worker->output);
-            worker->output = -1;
-        }
+    if (worker->output >= 0 && !tail_read(&worker->tail, worker->output, NULL)) {
+        close(worker->output);
+        worker->output = -1;
     }
 }
 
 /* Returns the status from waitpid. A process that was already ending keeps its own. */
 static int kill_and_reap(Worker *worker)
 {
-    int status = 0;
-    kill(-worker->process, SIGKILL);
-    kill(worker->process, SIGKILL); /* in case it left its group */
-    TEMP_FAILURE_RETRY(waitpid(worker->process, &status, 0));
+    const int status = keeper_end(worker->process);
     read_output(worker);
     if (worker->output >= 0)
         close(worker->output);
@@ -143,8 +106,7 @@ void worker_ask(Worker *worker, const void *request, size_t size, double time_li
 {
     worker->asked_at = clock_seconds();
     worker_await(worker, time_limit);
-    worker->tail_size = 0;
-    worker->tail[0] = '\0';
+    worker->tail = (Tail){0};
     send_message(worker->channel, request, size);
 }
 
@@ -186,13 +148,11 @@ WorkerNews worker_check(Worker *worker, void *reply, size_t size)
         return news;
 
     const int status = kill_and_reap(worker);
-    const int fatal_signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-    news.state = silent && fatal_signal == SIGKILL ? WORKER_LATE : WORKER_DIED;
-    if (fatal_signal)
-        snprintf(news.cause, sizeof news.cause, "was killed by signal %d (%s)", fatal_signal,
-                 strsignal(fatal_signal));
-    else
-        snprintf(news.cause, sizeof news.cause, "exited with status %d before it had finished",
-                 WEXITSTATUS(status));
+    const bool killed = WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
+    news.state = silent && killed ? WORKER_LATE : WORKER_DIED;
+    Ending ending;
+    ending_describe(&ending, status);
+    snprintf(news.cause, sizeof news.cause, "%s%s", ending.cause,
+             ending.status < 0 ? "" : " before it had finished");
     return news;
 }

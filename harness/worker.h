@@ -4,17 +4,16 @@
 
 #include <sys/types.h>
 
-#include "base/memory.h"
+#include "harness/subprocess.h"
 
 /* All zeros is a worker that is not running. */
 typedef struct {
-    pid_t process; /* also its process group */
+    pid_t process; /* of its keeper */
     int channel;
     int output; /* its stdout and stderr; negative once they are closed */
     bool busy;
     double asked_at, time_limit, deadline; /* seconds */
-    size_t tail_size;
-    char tail[2048]; /* the last of what it printed since the request, as a string */
+    Tail tail;                             /* of what it printed since the request */
 } Worker;
 
 /* The child's work: it calls the two functions below until the first is false. */
@@ -38,8 +37,8 @@ bool workers_wait(const Worker *workers, size_t count, int stop, bool *stopped, 
 
 typedef struct {
     enum { WORKER_BUSY, WORKER_REPLIED, WORKER_DIED, WORKER_LATE } state;
-    double seconds; /* since the request */
-    char cause[96]; /* of death: "was killed by signal 6 (Aborted)" */
+    double seconds;  /* since the request */
+    char cause[128]; /* of death: "was killed by signal 6 (Aborted)" */
 } WorkerNews;
 
 /* Looks at a busy worker without waiting. One that has died or is late is stopped. */

@@ -3,11 +3,27 @@
 #include <string.h>
 
 #include "base/suggest.h"
+#include "harness/backends/adapters.h"
 #include "harness/backends/built_in.h"
 
 enum { BUILT_IN_COUNT = 1 + TIER_COUNT };
 
 static const char NATIVE[] = "native", ALL[] = "all";
+
+typedef struct {
+    const char *name;
+    AdapterOpen *open;
+} Adapter;
+
+static const Adapter ADAPTERS[] = {
+    {NULL, NULL},
+};
+
+static bool is_available(const Backend *backend, Error *error)
+{
+    return !backend->obstacle || FAIL(error, STATUS_UNSUPPORTED, "backend %s is unavailable: %s",
+                                      backend->name, backend->obstacle);
+}
 
 static Backend built_in(int index)
 {
@@ -25,13 +41,30 @@ bool backend_find(const char *name, Backend *backend, Error *error)
     for (int i = 0; i < BUILT_IN_COUNT; i++) {
         *backend = built_in(i);
         if (strcmp(name, backend->name) == 0)
-            return !backend->obstacle ||
-                   FAIL(error, STATUS_UNSUPPORTED, "backend %s is unavailable: %s", name,
-                        backend->obstacle);
+            return is_available(backend, error);
         suggestion_consider(&suggestion, backend->name);
     }
+    for (const Adapter *adapter = ADAPTERS; adapter->name; adapter++)
+        if (strcmp(name, adapter->name) != 0)
+            suggestion_consider(&suggestion, adapter->name);
     return FAIL(error, STATUS_BAD_INPUT, "unknown backend '%s'%s (see 'tosacheck backends')", name,
                 suggestion.text);
+}
+
+static bool open_named(Arena *arena, const char *name, Backend *backend, Error *error)
+{
+    for (const Adapter *adapter = ADAPTERS; adapter->name; adapter++)
+        if (strcmp(name, adapter->name) == 0)
+            return adapter->open(arena, backend, error) && is_available(backend, error);
+    return backend_find(name, backend, error);
+}
+
+bool backend_open(Arena *arena, const char *name, Backend *backend, Error *error)
+{
+    if (!open_named(arena, name, backend, error))
+        return false;
+    backend->log = stderr;
+    return true;
 }
 
 static bool add_once(Arena *arena, BackendList *backends, Backend backend, Error *error)
@@ -46,7 +79,8 @@ static bool add_named(Arena *arena, BackendList *backends, const char *name, Err
 {
     if (strcmp(name, ALL) != 0) {
         Backend backend;
-        return backend_find(name, &backend, error) && add_once(arena, backends, backend, error);
+        return backend_open(arena, name, &backend, error) &&
+               add_once(arena, backends, backend, error);
     }
     for (int i = 0; i < BUILT_IN_COUNT; i++)
         if (!add_once(arena, backends, built_in(i), error))
@@ -63,14 +97,26 @@ bool backends_choose(Arena *arena, const char *const *names, size_t count, Backe
     return count > 0 || add_named(arena, backends, ALL, error);
 }
 
-void backends_print(FILE *stream)
+static void print_line(FILE *stream, const Backend *backend)
 {
+    fprintf(stream, "%-9s %-12s %s\n", backend->name,
+            backend->obstacle ? "unavailable" : "available",
+            backend->obstacle ? backend->obstacle : backend->description);
+}
+
+bool backends_print(Arena *arena, FILE *stream, Error *error)
+{
+    Backend backend;
     for (int i = 0; i < BUILT_IN_COUNT; i++) {
-        const Backend backend = built_in(i);
-        fprintf(stream, "%-9s %-12s %s\n", backend.name,
-                backend.obstacle ? "unavailable" : "available",
-                backend.obstacle ? backend.obstacle : backend.description);
+        backend = built_in(i);
+        print_line(stream, &backend);
     }
     fprintf(stream, "%-9s %-12s the fastest of these here: %s\n", NATIVE, "available",
             tier_name(tier_native()));
+    for (const Adapter *adapter = ADAPTERS; adapter->name; adapter++) {
+        if (!adapter->open(arena, &backend, error))
+            return false;
+        print_line(stream, &backend);
+    }
+    return true;
 }

@@ -8,6 +8,10 @@
 /* An unknown or unavailable backend is an error. "native" gives the backend that it stands for. */
 bool backend_find(const char *name, Backend *backend, Error *error);
 
+/* Also finds outside backends, whose settings live in `arena`. What their programs print goes to
+ * stderr. */
+bool backend_open(Arena *arena, const char *name, Backend *backend, Error *error);
+
 typedef LIST(Backend) BackendList;
 
 /* Adds each named backend once. "all", or no name, stands for every built-in one, including those
@@ -16,4 +20,4 @@ bool backends_choose(Arena *arena, const char *const *names, size_t count, Backe
                      Error *error);
 
 /* One line for each name: whether it is available, and what it is or what it lacks. */
-void backends_print(FILE *stream);
+bool backends_print(Arena *arena, FILE *stream, Error *error);

@@ -86,7 +86,8 @@ static void describe(const Backend *backend, const Graph *graph, void *compiled,
 
 Backend runtime_backend(Tier tier)
 {
-    static const BackendCalls CALLS = {NULL, compile, run, release, describe};
+    static const BackendCalls CALLS = {
+        .compile = compile, .run = run, .release = release, .describe = describe};
     return (Backend){
         .name = tier_name(tier),
         .description = VARIANTS[tier].description,

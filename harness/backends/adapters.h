@@ -1,0 +1,8 @@
+/* The outside backends that tosacheck knows by name. */
+#pragma once
+
+#include "harness/backend.h"
+
+/* Fills in a backend, whose settings live in `arena`. It starts no program. A missing tool is no
+ * failure: it sets `obstacle`, which says what to install. */
+typedef bool AdapterOpen(Arena *arena, Backend *backend, Error *error);
