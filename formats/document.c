@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/suggest.h"
+
 static const char *const KIND_NAMES[] = {
     [ITEM_NULL] = "null",        [ITEM_BOOL] = "true or false", [ITEM_INTEGER] = "an integer",
     [ITEM_REAL] = "a number",    [ITEM_STRING] = "a string",    [ITEM_ARRAY] = "an array",
@@ -131,9 +133,16 @@ bool item_expect_keys(const Item *item, const char *const *keys, Error *error)
         return false;
     for (size_t i = 0; i < item_count(item); i++) {
         const Item *member = &item->items[i];
-        if (index_of(keys, member->key) < 0)
-            return FAIL_AT(member, error, "unknown key '%.100s' in %s, which takes %s", member->key,
-                           name_of(item).text, keys[0] ? list_of("", keys).text : "none");
+        if (index_of(keys, member->key) >= 0)
+            continue;
+        Suggestion suggestion = {.word = member->key};
+        for (const char *const *key = keys; *key; key++)
+            suggestion_consider(&suggestion, *key);
+        if (suggestion.text[0])
+            return FAIL_AT(member, error, "unknown key '%.100s' in %s%s", member->key,
+                           name_of(item).text, suggestion.text);
+        return FAIL_AT(member, error, "unknown key '%.100s' in %s, which takes %s", member->key,
+                       name_of(item).text, keys[0] ? list_of("", keys).text : "none");
     }
     return true;
 }
