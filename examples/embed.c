@@ -1,6 +1,6 @@
 /* Runs one graph on the reference and on the fastest runtime backend, and compares the results.
  *
- *     make && cc -Iinclude examples/embed.c build/libtosacheck.a -ljson-c -lmpfr -pthread -lm
+ *     make && cc -Iinclude examples/embed.c build/libtosacheck.a -lmpfr -lm -pthread
  */
 #include <inttypes.h>
 #include <stdio.h>
