@@ -54,6 +54,17 @@ bool tensors_may_flush(const Tensor *tensors, size_t count)
     return false;
 }
 
+bool tensors_are_finite(const Tensor *tensors, size_t count)
+{
+    for (const Tensor *tensor = tensors; tensor < tensors + count; tensor++) {
+        const Dim size = dtype_is_float(tensor->type) ? tensor_count(tensor) : 0;
+        for (Dim i = 0; i < size; i++)
+            if (!isfinite(tensor_real(tensor, i)))
+                return false;
+    }
+    return true;
+}
+
 double tensor_peak(const Tensor *tensor, bool finite)
 {
     const Dim count = tensor_count(tensor);

@@ -60,6 +60,8 @@ static inline bool may_flush(DType type, double value)
 /* Whether that holds for an element of any of `count` tensors. */
 bool tensors_may_flush(const Tensor *tensors, size_t count);
 
+bool tensors_are_finite(const Tensor *tensors, size_t count);
+
 /* Unlike fmax, it keeps a NaN in `value`. */
 static inline double at_least(double value, double least)
 {

@@ -91,22 +91,11 @@ static bool rounding_may_tip(const Tensor *input, double phase, double margin)
     return false;
 }
 
-static bool is_all_finite(const Tensor *tensors, size_t count)
-{
-    for (const Tensor *tensor = tensors; tensor < tensors + count; tensor++) {
-        const Dim size = dtype_is_float(tensor->type) ? tensor_count(tensor) : 0;
-        for (Dim i = 0; i < size; i++)
-            if (!isfinite(tensor_real(tensor, i)))
-                return false;
-    }
-    return true;
-}
-
 /* At a pole, or by an overflow that a backend with wider intermediates does not have. */
 static bool leaves_the_finite(const Step *step)
 {
-    return !is_all_finite(step->out, step->node->outputs.count) &&
-           is_all_finite(step->in, step->node->inputs.count);
+    return !tensors_are_finite(step->out, step->node->outputs.count) &&
+           tensors_are_finite(step->in, step->node->inputs.count);
 }
 
 static bool may_tip(const Step *step, double limit)

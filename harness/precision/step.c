@@ -179,7 +179,7 @@ bool step_isolate(const Step *step, Case *alone)
     }
     return build_node(&builder, step->node->op, (Operands){values, in->count},
                       (Operands){values + in->count, out->count}, &attributes) &&
-           graph_validate(alone->graph, step->graph->level, error) &&
+           graph_validate(alone->graph, LEVEL_NONE, error) &&
            LIST_PUSH(&alone->arena, &alone->invocations, (Invocation){.inputs = inputs}, error);
 }
 

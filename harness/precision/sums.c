@@ -70,17 +70,22 @@ static void take_magnitudes(Tensor *tensors, size_t count, bool at_least_normal)
     }
 }
 
-/* Sets every element of the tensors, which have one shape, to the largest of them all. */
-static void spread_maximum(Tensor *tensors, size_t count)
+static void fill(Tensor *tensor, double value)
+{
+    const Dim count = tensor_count(tensor);
+    for (Dim i = 0; i < count; i++)
+        tensor_set_real(tensor, i, value);
+}
+
+void spread_maximum(Tensor *tensors, size_t count)
 {
     const Dim size = tensor_count(tensors);
     double maximum = 0;
     for (size_t k = 0; k < count; k++)
         for (Dim i = 0; i < size && !isnan(maximum); i++)
-            maximum = at_least(tensor_real(&tensors[k], i), maximum);
+            maximum = at_least(fabs(tensor_real(&tensors[k], i)), maximum);
     for (size_t k = 0; k < count; k++)
-        for (Dim i = 0; i < size; i++)
-            tensor_set_real(&tensors[k], i, maximum);
+        fill(&tensors[k], maximum);
 }
 
 /* |sin| for each of the `steps` of a turn, which are a multiple of 4. */
@@ -133,23 +138,31 @@ static Tensor *transform_magnitudes(const Step *step)
     return results;
 }
 
-/* A backend may multiply padding by the weights, so one that is not finite reaches every output of
- * its channel: as an infinity where it meets the input, and as a NaN elsewhere. */
-static void multiply_padding(const Step *step, Tensor *magnitudes)
+/* A backend may multiply padding by an infinite or NaN weight, so such an output has no bound. It
+ * is found by counting those weights that do meet the input. This overwrites the inputs, `in`. */
+static bool multiply_padding(const Step *step, Tensor *in, Tensor *magnitudes)
 {
     size_t operand;
     Lines channels;
-    if (!has_bias(step) || !step_terms(step, &operand, &channels))
-        return;
-    const Dim count = tensor_count(magnitudes);
-    for (Dim channel = 0; channel < channels.count; channel++) {
-        double product = 0;
-        for (Dim k = 0; k < channels.length; k++)
-            product += 0 * tensor_real(&step->in[operand], lines_offset(&channels, channel, k));
-        for (Dim i = channel; isnan(product) && i < count; i += channels.count)
-            if (isfinite(tensor_real(magnitudes, i)))
-                tensor_set_real(magnitudes, i, NAN);
+    if (!has_bias(step) || tensors_are_finite(&in[WEIGHT], 1) ||
+        !step_terms(step, &operand, &channels))
+        return true;
+    Dim *totals = arena_allocate(step->arena, (size_t)channels.count, sizeof *totals, step->error);
+    for (Dim channel = 0; totals && channel < channels.count; channel++) {
+        for (Dim k = 0; k < channels.length; k++) {
+            const Dim offset = lines_offset(&channels, channel, k);
+            const bool is_special = !isfinite(tensor_real(&in[WEIGHT], offset));
+            tensor_set_real(&in[WEIGHT], offset, is_special);
+            totals[channel] += is_special;
+        }
     }
+    fill(&in[INPUT], 1);
+    fill(&in[BIAS], 0);
+    const Tensor *met = totals ? step_evaluate(step, true) : NULL;
+    for (Dim i = 0; met && i < tensor_count(met); i++)
+        if (tensor_real(met, i) < (double)totals[i % channels.count])
+            tensor_set_real(magnitudes, i, NAN);
+    return met;
 }
 
 Tensor *dot_product_magnitudes(const Step *step)
@@ -164,9 +177,7 @@ Tensor *dot_product_magnitudes(const Step *step)
     if (is_transform(step))
         return transform_magnitudes(&changed);
     Tensor *magnitudes = step_evaluate(&changed, true);
-    if (magnitudes)
-        multiply_padding(step, magnitudes);
-    return magnitudes;
+    return magnitudes && multiply_padding(&changed, in, magnitudes) ? magnitudes : NULL;
 }
 
 /* Dot products */

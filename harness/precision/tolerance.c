@@ -95,46 +95,53 @@ static bool elements_hold(const Tolerance *tolerance, const Tensor *got, size_t 
 
 /* Statistics of dot products */
 
-static bool reading_statistics_hold(const Allowances *reading, int data_set, const Tensor *got,
-                                    size_t k, Finding *finding)
+/* Of errors, in the specification's units. */
+typedef struct {
+    double sum, squares;
+} Moments;
+
+static Moments moments_of(const Allowances *reading, const Tensor *got, size_t k)
 {
-    double sum = 0, squares = 0;
+    Moments moments = {0};
     for (Dim i = 0; i < reading->count; i++) {
         const Allowance *allowance = allowance_at(reading, k, i);
         if (allowance->nan)
             continue;
         const double unit = (allowance->high - allowance->low) / (4 * reading->ksb);
         const double error = (result_at(reading->step, got, k, i) - allowance->value) / unit;
-        sum += error;
-        squares += error * error;
+        moments.sum += error;
+        moments.squares += error * error;
     }
-    const double variance_bound = 4 * 0.4 * reading->ksb * (double)reading->count;
-    const double bias_bound = sqrt(10 * variance_bound);
-    const bool is_biased = data_set >= FIRST_UNBIASED_SET && fabs(sum) > bias_bound;
-    if (!is_biased && squares <= variance_bound)
-        return true;
-    *finding = finding_of(VERDICT_WRONG,
-                          "the errors break the rule (the dot-product %s bound, data set %d, ksb = "
-                          "%.0f); %s sum to %.6g, and the bound is %.6g",
-                          is_biased ? "bias" : "variance", data_set, reading->ksb,
-                          is_biased ? "they" : "their squares", is_biased ? sum : squares,
-                          is_biased ? bias_bound : variance_bound);
-    return false;
+    return moments;
 }
 
 static bool statistics_hold(const Tolerance *tolerance, const Tensor *got, size_t k,
                             Finding *finding)
 {
     const Step *step = tolerance->step;
-    const Dim count = tensor_count(step->node->op == OP_RFFT2D ? step->in : step->out);
-    if (tolerance->data_set == NO_DATA_SET || tolerance->readings->ksb == 0 ||
-        count < MIN_DOT_PRODUCTS)
+    const Allowances *reading = tolerance->readings;
+    if (tolerance->data_set == NO_DATA_SET || reading->ksb == 0 ||
+        tensor_count(step->node->op == OP_RFFT2D ? step->in : step->out) < MIN_DOT_PRODUCTS)
         return true;
-    Finding breach;
-    for (size_t r = tolerance->reading_count; r-- > 0;)
-        if (reading_statistics_hold(&tolerance->readings[r], tolerance->data_set, got, k, &breach))
-            return true;
-    *finding = breach;
+    /* Whether the backend flushes its inputs shows in which reading is nearer. */
+    Moments errors = moments_of(reading, got, k);
+    const Moments flushed = moments_of(&reading[tolerance->reading_count - 1], got, k);
+    if (flushed.squares < errors.squares)
+        errors = flushed;
+
+    const double variance_bound = 4 * 0.4 * reading->ksb * (double)reading->count;
+    const double bias_bound = sqrt(10 * variance_bound);
+    const bool is_biased =
+        tolerance->data_set >= FIRST_UNBIASED_SET && fabs(errors.sum) > bias_bound;
+    if (!is_biased && errors.squares <= variance_bound)
+        return true;
+    *finding =
+        finding_of(VERDICT_WRONG,
+                   "the errors break the rule (the dot-product %s bound, data set %d, ksb = "
+                   "%.0f); %s sum to %.6g, and the bound is %.6g",
+                   is_biased ? "bias" : "variance", tolerance->data_set, reading->ksb,
+                   is_biased ? "they" : "their squares", is_biased ? errors.sum : errors.squares,
+                   is_biased ? bias_bound : variance_bound);
     return false;
 }
 
