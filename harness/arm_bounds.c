@@ -17,7 +17,8 @@ static void bound_pow(const Step *step, Tensor *bounds)
 static void bound_linear(const Step *step, double constant, double slope, Tensor *bounds)
 {
     for (Dim i = 0; i < tensor_count(bounds); i++)
-        tensor_set_real(bounds, i, constant + (slope ? slope * fabs(tensor_real(step->in, i)) : 0));
+        tensor_set_real(bounds, i,
+                        constant + (slope > 0 ? slope * fabs(tensor_real(step->in, i)) : 0));
 }
 
 static void bound_sin(const Step *step, Tensor *bounds)

@@ -278,8 +278,9 @@ static const Rule RULES[OP_COUNT] = {
     [OP_SIN] = {FUNCTION(SIN, "the bound of SIN"), .bound = sin_bound, .has_table = true},
     [OP_TANH] = {FUNCTION(TANH, "the bound of TANH"), .bound = tanh_bound, .has_table = true},
 
-    [OP_RESIZE] = {"the bound of RESIZE", fill_resize, NULL},
-    [OP_CAST] = {"1 ulp towards zero, 0.5 ulp away from it", fill_conversion, needs_no_rounding},
+    [OP_RESIZE] = {"the bound of RESIZE", .fill = fill_resize},
+    [OP_CAST] = {"1 ulp towards zero, 0.5 ulp away from it", fill_conversion,
+                 .is_exact = needs_no_rounding},
 };
 
 static const Rule EXACT_RULE = {EXACT, .zero = ZERO_SIGNED};

@@ -115,8 +115,8 @@ static void sum_frequency(const Step *step, const double *sines, Dim steps, Dim 
                                    sines[angle & (steps - 1)]};
         for (size_t k = 0; k < step->node->inputs.count; k++) {
             const double magnitude = tensor_real(&step->in[k], at.dims[0] * H * W + i);
-            sums[0] += magnitude * weights[k];
-            sums[1] += magnitude * weights[1 - k];
+            sums[0] += magnitude * weights[k > 0];
+            sums[1] += magnitude * weights[k == 0];
         }
     }
     for (int part = 0; part < 2; part++)
