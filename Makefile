@@ -129,7 +129,7 @@ check: $(BUILD)/tosacheck $(TEST_PROGRAMS) $(BUILD)/examples/embed
 
 conformance: $(BUILD)/tosacheck
 	@rm -f $(BUILD)/conformance/report.json $(BUILD)/conformance/junit.xml
-	$< test conformance/tests --backend all \
+	$< test conformance/tests standard --backend all --exact \
 		--json $(BUILD)/conformance/report.json --junit $(BUILD)/conformance/junit.xml
 
 QUICK_DIGEST := conformance/suites/quick.sha256
