@@ -16,9 +16,10 @@ static Buffer **use_outside(Compiler *compiler, const ValueList *values)
 static bool lower_group(Compiler *compiler, Group group)
 {
     const Node *first = group.items[0], *last = group.items[group.count - 1];
+    compiler->group = (Group){group.items + group.count - 1, 1, 1};
+    const bool checked = !last->has_run_time_parameters || lower_parameter_check(compiler, last);
     compiler->group = group;
-    if ((!last->has_run_time_parameters || lower_parameter_check(compiler, last)) &&
-        lowering_of(first->op)(compiler, first))
+    if (checked && lowering_of(first->op)(compiler, first))
         return true;
     node_locate(compiler->program->graph, first, compiler->error);
     return false;

@@ -41,25 +41,25 @@ static void free_tensor(void *tensor)
 }
 
 /* Compiles and runs the node as a block of its own, whose memory ends with `scratch`. */
-static bool evaluate(Draft *draft, const Node *node, Arena *scratch)
+static bool evaluate(Draft *draft, const Node *node, Arena *scratch, Error *error)
 {
     Node copy = *node;
-    Draft alone = {draft->program, scratch, draft->error, .nodes = {&(Node *){&copy}, 1, 1}};
+    Draft alone = {draft->program, scratch, error, .nodes = {&(Node *){&copy}, 1, 1}};
     if (!adopt(&alone, &copy.inputs) || !adopt(&alone, &copy.outputs))
         return false;
     alone.outputs = copy.outputs;
     const Routine *routine = routine_compile(&alone);
-    Buffer **results = routine ? buffers_empty(scratch, copy.outputs.count, draft->error) : NULL;
+    Buffer **results = routine ? buffers_empty(scratch, copy.outputs.count, error) : NULL;
     if (!results)
         return false;
     for (size_t i = 0; i < node->outputs.count; i++) {
         Tensor *tensor = &node->outputs.items[i]->tensor;
-        if (!tensor_allocate(tensor, draft->error) ||
-            !arena_defer(draft->arena, free_tensor, tensor, draft->error))
+        if (!tensor_allocate(tensor, error) ||
+            !arena_defer(draft->arena, free_tensor, tensor, error))
             return false;
         results[i]->data = tensor->data;
     }
-    return routine_run(draft->program, routine, NULL, results, draft->error);
+    return routine_run(draft->program, routine, NULL, results, error);
 }
 
 /* Frees the results of earlier folding that only this node used. */
@@ -82,13 +82,15 @@ bool fold_constants(Draft *draft, size_t *fired)
         if (!is_worth_folding(node))
             continue;
         Arena scratch = {0};
-        const bool folded = evaluate(draft, node, &scratch);
+        Error error;
+        const bool folded = evaluate(draft, node, &scratch, &error);
         arena_release(&scratch);
         if (folded) {
             release_inputs(node, uses);
             draft->nodes.items[i] = NULL;
             ++*fired;
-        } else if (draft->error->status == STATUS_LIMIT) {
+        } else if (error.status == STATUS_LIMIT) {
+            *draft->error = error;
             return false;
         } else { /* bad parameters, which only a run that comes here may report */
             for (size_t k = 0; k < node->outputs.count; k++)
