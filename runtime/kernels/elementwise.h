@@ -69,7 +69,7 @@ static inline int32_t look_up(int32_t value, const Setting *setting)
 static inline int32_t rescale(int64_t value, int32_t multiplier, int32_t shift,
                               const Setting *setting)
 {
-    const int32_t nudge = setting->rounds & (shift > 31) ? 1 << 30 : 0;
+    const int32_t nudge = (setting->rounds & (shift > 31)) << 30;
     const uint64_t product =
         (uint64_t)wrapping_product(value, multiplier) + (uint64_t)(value < 0 ? -nudge : nudge);
     const int32_t scaled = (int32_t)shift_to_nearest((int64_t)product, shift);
