@@ -140,10 +140,15 @@ static void change_list(Recipe *recipe, Attribute which)
     if (list->count == 0)
         return;
     int32_t *item = &recipe->lists[which][pick(recipe, 0, (int64_t)list->count - 1)];
-    if (one_in(recipe, 5))
+    if (one_in(recipe, 5)) {
         list->count--;
-    else
+    } else if (which == ATTR_OUT_PAD && one_in(recipe, 2)) { /* crops from both sides */
+        const int32_t crop = (int32_t)pick(recipe, 1, 4);
+        const size_t first = (size_t)(item - list->items) & ~(size_t)1;
+        recipe->lists[which][first] = recipe->lists[which][first + 1] = -crop;
+    } else {
         *item = one_in(recipe, 4) ? list->items[0] : draw_wrong_number(recipe, *item);
+    }
 }
 
 static bool change_attribute(Recipe *recipe, Arena *arena, Error *error)

@@ -1,7 +1,7 @@
 #include "conformance/generator/attempts.h"
 #include "tosa/validate.h"
 
-enum { MAX_TRIES = 20000 };
+enum { MAX_TRIES = 100000 };
 
 static bool has_ties(const Variant *variant)
 {
@@ -103,7 +103,7 @@ bool plan_generate(const Plan *plan, Level level, Case *test, Error *error)
     *test = (Case){0};
     while (!ATTEMPTERS[plan->kind](&attempt)) {
         case_release(test);
-        const int patience = plan->kind == CASE_ERROR ? MAX_TRIES : MAX_TRIES / 40;
+        const int patience = plan->kind == CASE_ERROR ? MAX_TRIES : MAX_TRIES / 200;
         if (error->status == STATUS_LIMIT)
             return FAIL_IN(error, "%s", plan->id);
         if (++attempt.tries == patience) {

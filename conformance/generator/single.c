@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "conformance/generator/attempts.h"
+#include "formats/tosa_document.h"
 #include "tosa/validate.h"
 
 enum { INVOCATIONS_WITH_STATE = 3, TRIES_FOR_A_WISH = 12, TRIES_FOR_ONE_FAULT = 400 };
@@ -98,6 +99,28 @@ static void note_rule(void *context, const Node *node, const char *rule, const E
     broken->others += !is_wanted;
 }
 
+static bool breaks_rule(const Attempt *attempt, Graph *graph, bool accepts_others)
+{
+    Broken broken = {.plan = attempt->plan};
+    Error finding = {0};
+    graph_validate_each(graph, LEVEL_NONE, note_rule, &broken, &finding);
+    return (finding.status == STATUS_ILLEGAL && broken.has_wanted &&
+            (accepts_others || broken.others == 0)) ||
+           FAIL(attempt->error, STATUS_BAD_INPUT, "nothing broke %s", attempt->plan->rule->text);
+}
+
+/* A backend gets the graph as a file, which cannot hold every fault. */
+static bool survives_a_file(const Attempt *attempt, const Graph *graph, bool accepts_others)
+{
+    Arena arena = {0};
+    const Item *document = tosa_document_write(graph, &arena, attempt->error);
+    Graph *copy = document ? tosa_document_read(document, (Bytes){0}, attempt->error) : NULL;
+    const bool survives = copy && breaks_rule(attempt, copy, accepts_others);
+    graph_destroy(copy);
+    arena_release(&arena);
+    return survives;
+}
+
 /* Declares the outputs' shapes as validation infers them, where it can. */
 static bool settle_outputs(Recipe *recipe, bool must_be_valid, Error *error)
 {
@@ -144,14 +167,13 @@ bool attempt_error(const Attempt *attempt)
     assemble_alone(&assembly, recipe, 0, false);
     if (assembly.builder.failed)
         return false;
-    Broken broken = {.plan = plan};
+    Graph *graph = attempt->test->graph;
+    if (!breaks_rule(attempt, graph, accepts_others) ||
+        !survives_a_file(attempt, graph, accepts_others))
+        return false;
     Error finding = {0};
-    graph_validate_each(attempt->test->graph, LEVEL_NONE, note_rule, &broken, &finding);
-    if (finding.status != STATUS_ILLEGAL || !broken.has_wanted ||
-        (broken.others > 0 && !accepts_others))
-        return FAIL(attempt->error, STATUS_BAD_INPUT, "nothing broke %s", plan->rule->text);
     /* Or a backend of that level would never see the case. */
-    graph_validate(attempt->test->graph, LEVEL_8K, &finding);
+    graph_validate(graph, LEVEL_8K, &finding);
     return finding.status == STATUS_ILLEGAL || accepts_others ||
            FAIL(attempt->error, STATUS_BAD_INPUT, "it is beyond level 8K");
 }
