@@ -108,9 +108,10 @@ $(BUILD)/obj/runtime/kernels/%.o: FILE_FLAGS = -O3 -fno-trapping-math $(ISA_FLAG
 $(BUILD)/obj/%/x86/avx2.o: ISA_FLAGS := -mavx2 -mfma -mf16c
 $(BUILD)/obj/%/x86/avx512.o: ISA_FLAGS := -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni \
 	-mprefer-vector-width=512
-# gcc's early scheduling would push a tile's sums out of the registers; clang ignores the flag.
-$(BUILD)/obj/%/arm/neon.o: ISA_FLAGS := -march=armv8.2-a+dotprod -fno-schedule-insns \
-	-Wno-ignored-optimization-argument
+# Two passes of gcc would push a tile's sums out of the registers.
+USES_CLANG = $(TIDY)$(findstring clang,$(shell $(CC) --version))
+$(BUILD)/obj/%/arm/neon.o: ISA_FLAGS = -march=armv8.2-a+dotprod \
+	$(if $(USES_CLANG),,-fno-schedule-insns -fno-tree-pre)
 
 $(BUILD)/obj/conformance/built_in.o: $(wildcard conformance/suites/*.yaml)
 
@@ -137,7 +138,8 @@ manifest: $(BUILD)/tosacheck
 	@scripts/check-manifest $(if $(filter yes,$(UPDATE)),--update) $(QUICK_DIGEST) $(EMULATOR) $<
 
 AARCH64 := $(BUILD)/aarch64
-AARCH64_PROGRAMS := $(AARCH64)/tosacheck $(AARCH64)/tests/test_runtime
+AARCH64_PROGRAMS := $(AARCH64)/tosacheck $(AARCH64)/tests/test_runtime \
+	$(AARCH64)/tests/test_runtime_operators
 ifneq ($(shell uname -m),aarch64)
 ARM64_USR := $(AARCH64)/libraries/usr
 ARM64_LIB := $(ARM64_USR)/lib/aarch64-linux-gnu
@@ -155,7 +157,7 @@ $(AARCH64)/libraries/complete: scripts/fetch-arm64-libraries
 
 aarch64:
 	@$(MAKE) --no-print-directory BUILD=$(AARCH64) WERROR=yes CFLAGS=-O2 $(CROSS) $(AARCH64_PROGRAMS)
-	@scripts/check-aarch64 $(AARCH64_PROGRAMS)
+	@scripts/check-aarch64 $(QUICK_DIGEST) $(AARCH64_PROGRAMS)
 
 C_FILES = $(filter-out build/% $(BUILD)/%,$(wildcard */*.[ch] */*/*.[ch] */*/*/*.[ch]))
 scripts_in = $(shell grep -lsE '^.!.*$1' scripts/* .ci/* bench/*.py)
