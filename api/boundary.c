@@ -31,13 +31,6 @@ tc_status leave(const Entry *entry, bool ok, tc_error *error)
     return ok ? TC_OK : (tc_status)entry->error.status;
 }
 
-tc_tensor tensor_export(const char *name, const Tensor *tensor)
-{
-    const size_t size = tensor_count(tensor) < 0 ? 0 : tensor_bytes(tensor);
-    return (tc_tensor){name, (tc_type)tensor->type, tensor->shape.rank, tensor->shape.dims,
-                       size, tensor->data};
-}
-
 bool shape_import(int32_t rank, const int64_t *sizes, Shape *shape, Error *error)
 {
     if (rank < 0 || rank > MAX_RANK || (rank > 0 && !sizes))

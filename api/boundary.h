@@ -4,6 +4,7 @@
 #include <fenv.h>
 #include <tosacheck/tosacheck.h>
 
+#include "harness/public_tensor.h"
 #include "tosa/graph.h"
 
 struct tc_graph {
@@ -21,7 +22,6 @@ typedef struct {
 void enter(Entry *entry);
 tc_status leave(const Entry *entry, bool ok, tc_error *error);
 
-tc_tensor tensor_export(const char *name, const Tensor *tensor);
 bool shape_import(int32_t rank, const int64_t *sizes, Shape *shape, Error *error);
 
 /* Checks the description, though not the elements. */

@@ -3,7 +3,7 @@
 
 #include "api/boundary.h"
 #include "base/limits.h"
-#include "harness/backends/catalog.h"
+#include "harness/backends/built_in.h"
 
 typedef struct {
     const char *domain_name, *operator_name;

@@ -10,9 +10,8 @@ static const Option OPTIONS[] = {
 
 static ExitStatus execute(Arena *arena, const Arguments *arguments, Error *error)
 {
-    (void)arena;
     Backend backend;
-    if (arguments->backend && !backend_find(arguments->backend, &backend, error))
+    if (arguments->backend && !backend_open(arena, arguments->backend, &backend, error))
         return EXIT_TROUBLE;
     return inspect_model(arguments->operands.items[0], case_options_of(arguments),
                          arguments->backend ? &backend : NULL, stdout, error);

@@ -1,5 +1,6 @@
 #include "harness/run.h"
 #include "cli/command.h"
+#include "cli/process.h"
 #include "harness/backends/catalog.h"
 
 static const Option OPTIONS[] = {
@@ -25,6 +26,9 @@ static ExitStatus execute(Arena *arena, const Arguments *arguments, Error *error
     Backend backend;
     if (!backend_open(arena, arguments->backend ? arguments->backend : "ref", &backend, error))
         return EXIT_TROUBLE;
+    int stop = -1;
+    if (backend.is_outside && !process_catch_interruptions(&stop, error))
+        return EXIT_TROUBLE;
     const RunOptions options = {
         .path = arguments->operands.items[0],
         .loading = case_options_of(arguments),
@@ -36,6 +40,7 @@ static ExitStatus execute(Arena *arena, const Arguments *arguments, Error *error
         .profile = arguments->profile,
         .output_folder = arguments->output_folder,
         .log = stdout,
+        .stop = stop,
     };
     return run_case(&options, error);
 }

@@ -259,6 +259,18 @@ bool descriptor_read(Arena *arena, const Item *root, Descriptor *descriptor, Err
 
 /* Writing */
 
+const char *descriptor_add_file(Arena *arena, const Descriptor *descriptor, NamedTensors *files,
+                                const char *role, const char *tensor, const char *extension,
+                                Error *error)
+{
+    char run[32] = "";
+    if (descriptor->runs.count > 0)
+        snprintf(run, sizeof run, "-run%zu", descriptor->runs.count + 1);
+    const NamedTensor named = {tensor, .file = arena_printf(arena, error, "%s-%zu%s.%s", role,
+                                                            files->count, run, extension)};
+    return named.file && LIST_PUSH(arena, files, named, error) ? named.file : NULL;
+}
+
 static void compose_files(Composer *composer, Items *object, const char *name_key,
                           const char *file_key, const NamedTensors *tensors)
 {
@@ -315,11 +327,13 @@ bool descriptor_print(const Descriptor *descriptor, FILE *stream, Error *error)
     Items root = {0};
     compose_member(&composer, &root, "tosa_file", string_item(descriptor->model_file));
     compose_run(&composer, &root, &descriptor->runs.items[0]);
-    compose_member(&composer, &root, "expected_failure",
-                   bool_item(descriptor->expected_status != STATUS_OK));
+    if (descriptor->states_status)
+        compose_member(&composer, &root, "expected_failure",
+                       bool_item(descriptor->expected_status != STATUS_OK));
     if (descriptor->expected_status == STATUS_UNPREDICTABLE)
         compose_member(&composer, &root, "expected_return_code", integer_item(1));
-    compose_member(&composer, &root, "tag", tags_item(&composer, descriptor));
+    if (descriptor->is_vector)
+        compose_member(&composer, &root, "tag", tags_item(&composer, descriptor));
     if (descriptor->runs.count > 1)
         compose_member(&composer, &root, "invocations", invocations_item(&composer, descriptor));
     const Item document = object_item(root);

@@ -38,5 +38,11 @@ bool is_descriptor(const Item *root);
 
 bool descriptor_read(Arena *arena, const Item *root, Descriptor *descriptor, Error *error);
 
-/* Writes the desc.json of a golden vector. It names files, and has at least one run. */
+/* Adds a tensor to `files`, a list of the run that is to be added next, and returns its file, such
+ * as "input-0.npy". Files go by position, since a tensor may have any name. */
+const char *descriptor_add_file(Arena *arena, const Descriptor *descriptor, NamedTensors *files,
+                                const char *role, const char *tensor, const char *extension,
+                                Error *error);
+
+/* Writes a desc.json. It names files, and has at least one run. */
 bool descriptor_print(const Descriptor *descriptor, FILE *stream, Error *error);

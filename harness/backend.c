@@ -17,18 +17,29 @@ static bool claims_level(const Backend *backend, Graph *graph, Error *error)
     const Level level = graph->level;
     if (backend->level == LEVEL_NONE || backend->level == level)
         return true;
-    Error excess;
-    const bool fits = graph_validate(graph, backend->level, &excess);
-    if (!graph_validate(graph, level, error))
+    Error excess = {0};
+    graph_validate(graph, backend->level, &excess);
+    Error own = {0};
+    graph_validate(graph, level, &own);
+    if (own.status == STATUS_LIMIT) {
+        *error = own;
         return false;
-    return fits || FAIL(error, STATUS_UNSUPPORTED, "only level %s is claimed: %s",
-                        LEVEL_NAMES[backend->level], excess.message);
+    }
+    return excess.status == own.status ||
+           FAIL(error, STATUS_UNSUPPORTED, "only level %s is claimed: %s",
+                LEVEL_NAMES[backend->level], excess.message);
 }
 
 bool backend_claims(const Backend *backend, Graph *graph, Error *error)
 {
     return claims_features(backend, graph, error) && claims_level(backend, graph, error) &&
            (!backend->calls->supports || backend->calls->supports(backend, graph, error));
+}
+
+bool backend_is_available(const Backend *backend, Error *error)
+{
+    return !backend->obstacle || FAIL(error, STATUS_UNSUPPORTED, "backend %s is unavailable: %s",
+                                      backend->name, backend->obstacle);
 }
 
 bool backend_has_plan(const Backend *backend, Error *error)
@@ -54,14 +65,20 @@ static Tensor *allocate_like(Arena *arena, const ValueList *values, Error *error
     return tensors;
 }
 
+bool buffers_allocate(Arena *arena, size_t invocation_count, Buffers *buffers, Error *error)
+{
+    Tensor **rows = arena_allocate(arena, 2 * invocation_count, sizeof(Tensor *), error);
+    if (rows)
+        *buffers = (Buffers){invocation_count, rows, rows + invocation_count};
+    return rows;
+}
+
 bool buffers_create(Arena *arena, const Case *test, Buffers *buffers, Error *error)
 {
     const Block *block = graph_main(test->graph);
     const size_t count = test->invocations.count;
-    Tensor **rows = arena_allocate(arena, 2 * count, sizeof(Tensor *), error);
-    if (!rows)
+    if (!buffers_allocate(arena, count, buffers, error))
         return false;
-    *buffers = (Buffers){count, rows, rows + count};
     for (size_t i = 0; i < count; i++) {
         buffers->inputs[i] = test->invocations.items[i].inputs;
         buffers->outputs[i] = allocate_like(arena, &block->outputs, error);

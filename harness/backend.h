@@ -46,8 +46,9 @@ struct Backend {
     /* Not our code: it is given graphs in its own `version`, and illegal ones too. */
     bool is_outside;
     Version version;
-    double timeout; /* its own limit for one case, in seconds; or 0 */
-    FILE *log;      /* for what its programs print; or NULL */
+    const char *graph_file; /* such as "test.mlir": a graph that it cannot hold is unsupported */
+    double timeout;         /* its own limit for one case, in seconds; or 0 */
+    FILE *log;              /* for what its programs print; or NULL */
 
     Features features; /* the profiles and extensions that it claims */
     Level level;
@@ -58,11 +59,17 @@ struct Backend {
     FILE *profile; /* where backend_execute describes its runs, or NULL; needs `describe` */
 };
 
-/* Whether the backend claims a valid graph. If not, STATUS_UNSUPPORTED says what is outside. */
+/* Whether the backend claims a validated graph. If not, STATUS_UNSUPPORTED says what is outside. */
 bool backend_claims(const Backend *backend, Graph *graph, Error *error);
+
+/* Whether it has no `obstacle`. */
+bool backend_is_available(const Backend *backend, Error *error);
 
 /* Whether it has `describe`. */
 bool backend_has_plan(const Backend *backend, Error *error);
+
+/* Without any tensors yet. */
+bool buffers_allocate(Arena *arena, size_t invocation_count, Buffers *buffers, Error *error);
 
 /* The case is valid. */
 bool buffers_create(Arena *arena, const Case *test, Buffers *buffers, Error *error);

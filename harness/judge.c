@@ -117,6 +117,7 @@ Finding judge_reference(Judge *judge, const CaseStream *stream, size_t index)
     else if (end.status != STATUS_ILLEGAL && end.status != STATUS_UNPREDICTABLE)
         return finding_untested(&end);
 
+    judge->end = end;
     if (!ends_as_stated(test, end.status))
         return contradicts_statement(test, &end);
     if (!outputs) {
@@ -164,7 +165,10 @@ static Finding judge_trial(const Judge *judge, const Trial *trial, Tensor *const
 Finding judge_backend(Judge *judge, const Backend *backend)
 {
     Trial trial = trial_of(judge, backend);
-    if (demands_bits(judge, backend)) /* then there is next to no work but the backend's */
+    if (!judge->expected)
+        return trial_of_illegal(&trial, judge->end.message);
+    /* Then there is next to no work but the backend's. */
+    if (!backend->is_outside && demands_bits(judge, backend))
         trial.stopwatch = (Stopwatch){0};
     Arena arena = {0};
     Finding finding;

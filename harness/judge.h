@@ -19,12 +19,13 @@ typedef struct {
     Stopwatch stopwatch;
     Case test;
     Tensor **expected; /* the reference's outputs; NULL unless backends can be judged by them */
+    Error end;         /* how the case ended on the reference */
 } Judge;
 
 /* Turns to another case: loads it, runs the reference, and holds that to what the case stores. */
 Finding judge_reference(Judge *judge, const CaseStream *stream, size_t index);
 
-/* Judges a backend on the current case, which has `expected`. */
+/* Judges a backend on the current case, which has `expected` or is illegal. */
 Finding judge_backend(Judge *judge, const Backend *backend);
 
 /* Judges outputs that were produced elsewhere for the current case, which has `expected`. They are

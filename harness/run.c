@@ -1,5 +1,7 @@
 #include "harness/run.h"
 
+#include <fcntl.h>
+#include <math.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -7,6 +9,8 @@
 #include "harness/case_files.h"
 #include "harness/compare.h"
 #include "harness/escape.h"
+#include "harness/handover.h"
+#include "harness/worker.h"
 #include "ref/ref.h"
 
 typedef struct {
@@ -124,6 +128,16 @@ static bool dump_tensor(void *context, const Block *block, const Value *value, c
                          error);
 }
 
+static bool hand_over(const Backend *backend, Case *test, const Buffers *buffers, Threads *threads,
+                      Error *error)
+{
+    Handover handover = {STATUS_OK, *buffers, NULL};
+    if (!handover_prepare(&test->arena, backend, test, threads, &handover, error))
+        return FAIL_IN(error, "backend %s", backend->name);
+    return backend_execute(backend, handover.graph, threads, &handover.buffers, error) ||
+           (backend->is_outside && FAIL_IN(error, "backend %s", backend->name));
+}
+
 static bool execute(const RunOptions *options, Case *test, const Buffers *buffers, Error *error)
 {
     Dump dump = {options, test, {.arena = &test->arena}};
@@ -141,7 +155,7 @@ static bool execute(const RunOptions *options, Case *test, const Buffers *buffer
     Threads *threads = threads_create(options->threads, error);
     if (!threads)
         return false;
-    const bool ok = backend_execute(&backend, test->graph, threads, buffers, error);
+    const bool ok = hand_over(&backend, test, buffers, threads, error);
     threads_destroy(threads);
     return ok;
 }
@@ -161,8 +175,6 @@ static bool run_loaded(const RunOptions *options, Case *test, Error *error)
         *error = test->validity;
         return false;
     }
-    if (!backend_claims(options->backend, test->graph, error))
-        return FAIL_IN(error, "backend %s", options->backend->name);
 
     Buffers buffers;
     OutputList outputs = {0};
@@ -172,11 +184,56 @@ static bool run_loaded(const RunOptions *options, Case *test, Error *error)
            write_outputs(&outputs, test->graph->version, options->log, error);
 }
 
-ExitStatus run_case(const RunOptions *options, Error *error)
+static ExitStatus run_here(const RunOptions *options, Error *error)
 {
     Case test;
     const bool ok = case_load(&test, options->path, &options->loading, error) &&
                     run_loaded(options, &test, error);
     case_release(&test);
     return ok ? EXIT_OK : exit_status_of(error);
+}
+
+typedef struct {
+    ExitStatus status;
+    Error error;
+} Conclusion;
+
+static void run_in_worker(const void *context, void *reply)
+{
+    const RunOptions *options = context;
+    Conclusion *conclusion = reply;
+    conclusion->status = run_here(options, &conclusion->error);
+    if (fflush(options->log) != 0 && conclusion->status == EXIT_OK) {
+        error_set_errno(&conclusion->error, "cannot list the outputs");
+        conclusion->status = EXIT_TROUBLE;
+    }
+}
+
+/* The worker's own standard streams go to the backend's log, so ours needs another descriptor. */
+static bool run_apart(const RunOptions *options, Conclusion *conclusion, Error *error)
+{
+    RunOptions own = *options;
+    const int log = fcntl(fileno(options->log), F_DUPFD_CLOEXEC, 0);
+    own.log = fdopen(log, "w");
+    const Errand errand = {"the backend", run_in_worker, &own,
+                           INFINITY,      options->stop, options->backend->log};
+    if (!own.log) {
+        error_set_errno(error, "cannot list the outputs");
+        close(log);
+        return false;
+    }
+    const bool ok = worker_run_errand(&errand, conclusion, sizeof *conclusion, error);
+    fclose(own.log);
+    return ok;
+}
+
+ExitStatus run_case(const RunOptions *options, Error *error)
+{
+    if (!options->backend->is_outside)
+        return run_here(options, error);
+    Conclusion conclusion = {0};
+    if (!run_apart(options, &conclusion, error))
+        return EXIT_TROUBLE;
+    *error = conclusion.error;
+    return conclusion.status;
 }

@@ -1,4 +1,5 @@
-/* Runs one case on one backend, in this process, and writes its outputs. */
+/* Runs one case on one backend, and writes its outputs. Only an outside backend gets a process of
+ * its own. */
 #pragma once
 
 #include <stdio.h>
@@ -17,6 +18,7 @@ typedef struct {
     bool profile;              /* logs the time of each step */
     const char *output_folder; /* NULL for the current one */
     FILE *log;                 /* gets a line for each file written */
+    int stop; /* for an outside backend: a descriptor that interrupts it once it can be read */
 } RunOptions;
 
 /* Writes no output unless every invocation was valid. Sets `error` unless the result is EXIT_OK. */

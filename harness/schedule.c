@@ -27,8 +27,9 @@ typedef struct {
     size_t next_backend; /* the first without a result */
     double reference_seconds;
     Coverage coverage;
-    bool resumed; /* the case is being loaded again, after a backend took its worker down */
-    bool suspect; /* something failed in this process, which may have damaged its memory */
+    bool resumed;    /* the case is being loaded again, after a backend took its worker down */
+    bool is_illegal; /* so only outside backends are given it */
+    bool suspect;    /* something failed in this process, which may have damaged its memory */
 } Job;
 
 typedef struct {
@@ -48,10 +49,11 @@ typedef struct {
 static Reply take_step(const Plan *plan, Judge *judge, Step step)
 {
     const size_t index = plan->cases.items[step.position].index;
+    Backend backend = plan->backends[step.backend];
+    backend.timeout = 0; /* the parent keeps the time */
     if (step.backend != REFERENCE)
-        return (Reply){.finding = plan->examine
-                                      ? plan->examine(plan->stream->source, index, judge)
-                                      : judge_backend(judge, &plan->backends[step.backend])};
+        return (Reply){.finding = plan->examine ? plan->examine(plan->stream->source, index, judge)
+                                                : judge_backend(judge, &backend)};
     Reply reply = {.finding = judge_reference(judge, plan->stream, index)};
     reply.backends_can_run =
         judge->expected || (plan->examine && reply.finding.verdict == VERDICT_REJECTED);
@@ -141,28 +143,45 @@ static size_t backend_after(const Plan *plan, size_t previous)
     return next;
 }
 
-/* Records what the reference's step means for everyone, when no backend can run after it. */
+/* The same among outside backends, or among our own. */
+static size_t kind_after(const Plan *plan, size_t previous, bool is_outside)
+{
+    size_t next = backend_after(plan, previous);
+    while (next < plan->backend_count && plan->backends[next].is_outside != is_outside)
+        next = backend_after(plan, next);
+    return next;
+}
+
+/* Our backends share one validator, so only the first is credited. Each of the others is asked. */
+static bool settle_rejection(Schedule *schedule, Job *job, const Finding *finding, double seconds)
+{
+    const Plan *plan = schedule->plan;
+    const Step step = {job->step.position,
+                       plan->tests_reference ? REFERENCE : kind_after(plan, REFERENCE, false)};
+    job->is_illegal = true;
+    job->next_backend = kind_after(plan, job->next_backend - 1, true);
+    return step.backend == plan->backend_count || record(schedule, step, finding, "", seconds);
+}
+
+/* Records what the reference's step means for everyone, when it leaves no outputs to compare. */
 static bool settle_case(Schedule *schedule, Job *job, Finding finding, const char *printed,
                         double seconds)
 {
     const Plan *plan = schedule->plan;
+    if (finding.verdict == VERDICT_REJECTED && (!job->resumed || job->is_illegal))
+        return settle_rejection(schedule, job, &finding, seconds);
     if (job->resumed && !finding_fails(&finding)) {
         finding = finding_of(VERDICT_INCONCLUSIVE, "the case changed while it was being tested");
         finding.is_error = true;
     }
-    const bool is_rejection = finding.verdict == VERDICT_REJECTED;
     Step step = job->step;
-    /* The backends share one validator, so only the first is credited with a rejection. */
-    if (is_rejection && !plan->tests_reference)
-        step.backend = job->next_backend;
-    const bool must_show = is_rejection || finding.is_error || finding_fails(&finding);
+    const bool must_show = finding.is_error || finding_fails(&finding);
     if ((must_show || plan->tests_reference) && !record(schedule, step, &finding, printed, seconds))
         return false;
 
     if (finding_fails(&finding))
         finding = finding_of(VERDICT_INCONCLUSIVE, "the reference failed on this case");
-    const bool applies_to_each = !is_rejection && !finding.is_error;
-    for (step.backend = job->next_backend; applies_to_each && step.backend < plan->backend_count;
+    for (step.backend = job->next_backend; !finding.is_error && step.backend < plan->backend_count;
          step.backend = backend_after(plan, step.backend))
         if (!record(schedule, step, &finding, "", 0))
             return false;
@@ -184,7 +203,8 @@ static bool end_step(Schedule *schedule, const Worker *worker, Job *job, const R
 {
     job->suspect |= finding_fails(&reply->finding);
     if (job->step.backend != REFERENCE) {
-        job->next_backend = backend_after(schedule->plan, job->step.backend);
+        job->next_backend = job->is_illegal ? kind_after(schedule->plan, job->step.backend, true)
+                                            : backend_after(schedule->plan, job->step.backend);
         return record(schedule, job->step, &reply->finding, worker->tail.text, seconds);
     }
     job->reference_seconds = seconds;
@@ -199,7 +219,8 @@ static bool end_step(Schedule *schedule, const Worker *worker, Job *job, const R
 
 static double time_limit(const Plan *plan, const Job *job, bool backend_runs)
 {
-    return backend_runs ? plan->timeout + 2 * job->reference_seconds : plan->reference_timeout;
+    const double limit = plan->backends[job->step.backend].timeout;
+    return backend_runs ? limit + 2 * job->reference_seconds : plan->reference_timeout;
 }
 
 static bool begin_step(Schedule *schedule, Worker *worker, Job *job, size_t backend)
@@ -211,8 +232,10 @@ static bool begin_step(Schedule *schedule, Worker *worker, Job *job, size_t back
             return false;
     }
     job->step.backend = backend;
-    worker_ask(worker, &job->step, sizeof job->step,
-               time_limit(plan, job, backend != REFERENCE && !plan->examine));
+    worker_ask(
+        worker, &job->step, sizeof job->step,
+        time_limit(plan, job,
+                   backend != REFERENCE && !plan->examine && !plan->backends[backend].is_outside));
     return true;
 }
 

@@ -17,8 +17,8 @@ typedef struct {
     Examiner *examine;    /* or NULL */
     Strictness strictness;
     size_t jobs;
-    int threads;                       /* in each job */
-    double timeout, reference_timeout; /* as in TestOptions */
+    int threads;              /* in each job */
+    double reference_timeout; /* as in TestOptions; each backend has its own `timeout` */
     int stop;
 } Plan;
 

@@ -53,6 +53,11 @@ static bool is_program(const char *path)
 
 char *program_find(Arena *arena, const char *name, Error *error)
 {
+    return program_choose(arena, name, NULL, error);
+}
+
+char *program_choose(Arena *arena, const char *name, bool (*suits)(const char *path), Error *error)
+{
     if (strchr(name, '/')) {
         if (is_program(name))
             return path_absolute(arena, name, error);
@@ -65,7 +70,7 @@ char *program_find(Arena *arena, const char *name, Error *error)
         const char *path = arena_printf(arena, error, "%.*s/%s", length, next, name);
         if (!path)
             return NULL;
-        if (length > 0 && is_program(path) && !path_is_same_file(path, "/proc/self/exe"))
+        if (length > 0 && is_program(path) && (!suits || suits(path)))
             return path_absolute(arena, path, error);
         next += length;
     }
@@ -91,7 +96,7 @@ static _Noreturn void become(const Subprocess *subprocess, int printed)
              : dup2(printed, STDOUT_FILENO) >= 0);
     for (const char *const *setting = subprocess->environment; setting && *setting; setting++)
         ready = ready && putenv((char *)*setting) == 0;
-    if (ready)
+    if (ready && (!subprocess->folder || chdir(subprocess->folder) == 0))
         execv(subprocess->argv[0], (char *const *)subprocess->argv);
     dprintf(printed, "cannot start %s: %s\n", subprocess->argv[0], strerror(errno));
     _exit(EXIT_CANNOT_START);

@@ -15,13 +15,17 @@ typedef struct {
  * False once the pipe has ended. */
 bool tail_read(Tail *tail, int pipe, FILE *echo);
 
-/* The absolute path of a program: `name` itself if it has a slash, or else the first on PATH that
- * is not this very program under another name. If there is none, STATUS_UNSUPPORTED. */
+/* The absolute path of a program: `name` itself if it has a slash, or else the first on PATH. If
+ * there is none, STATUS_UNSUPPORTED. */
 char *program_find(Arena *arena, const char *name, Error *error);
+
+/* The same, but it passes over those on PATH that do not suit. */
+char *program_choose(Arena *arena, const char *name, bool (*suits)(const char *path), Error *error);
 
 typedef struct {
     const char *const *argv;        /* a path, then arguments, then NULL; no shell reads them */
     const char *const *environment; /* "NAME=value" to add, up to a NULL; or NULL */
+    const char *folder;             /* in which it starts, or NULL for the current one */
     const char *input;              /* the file for its stdin, or NULL for none */
     const char *output;             /* the file for its stdout, or NULL to join that to stderr */
     FILE *echo;                     /* gets its stderr as it comes; or NULL */

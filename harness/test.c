@@ -62,6 +62,9 @@ static bool plan_backends(const TestOptions *options, Arena *arena, Plan *plan, 
         else
             backends[plan->backend_count++] = options->backends[i];
     }
+    for (Backend *backend = backends; backend < backends + plan->backend_count; backend++)
+        if (options->timeout > 0 || backend->timeout <= 0)
+            backend->timeout = options->timeout > 0 ? options->timeout : DEFAULT_TIMEOUT;
     return any_available || FAIL(error, STATUS_UNSUPPORTED, "no backend is available to test");
 }
 
@@ -72,7 +75,6 @@ static bool make_plan(const CaseStream *stream, const TestOptions *options, Aren
         .stream = stream,
         .examine = options->examine,
         .strictness = options->strictness,
-        .timeout = options->timeout > 0 ? options->timeout : DEFAULT_TIMEOUT,
         .reference_timeout =
             options->reference_timeout > 0 ? options->reference_timeout : DEFAULT_REFERENCE_TIMEOUT,
         .stop = options->stop,

@@ -1,5 +1,7 @@
 #include "harness/trial.h"
 
+#include "harness/handover.h"
+
 static bool keeps_inputs(const Case *test, const Buffers *buffers, Finding *finding)
 {
     const ValueList *values = &graph_main(test->graph)->inputs;
@@ -34,13 +36,21 @@ static Verdict verdict_of_failure(Status status)
     }
 }
 
+static bool execute(const Trial *trial, const Handover *handover, Error *error)
+{
+    announce(&trial->stopwatch, true);
+    const bool ran =
+        backend_execute(trial->backend, handover->graph, trial->threads, &handover->buffers, error);
+    announce(&trial->stopwatch, false);
+    return ran;
+}
+
 Tensor **trial_run(const Trial *trial, Arena *arena, Finding *finding)
 {
     Graph *graph = trial->test->graph;
     Error error = {0};
     Buffers buffers;
-    if (!backend_claims(trial->backend, graph, &error) ||
-        !buffers_create(arena, trial->test, &buffers, &error) ||
+    if (!buffers_create(arena, trial->test, &buffers, &error) ||
         !buffers_copy_inputs(arena, graph, &buffers, &error)) {
         *finding = finding_untested(&error);
         return NULL;
@@ -49,13 +59,47 @@ Tensor **trial_run(const Trial *trial, Arena *arena, Finding *finding)
         for (size_t k = 0; k < graph_main(graph)->outputs.count; k++)
             tensor_poison(&buffers.outputs[i][k], &trial->expected[i][k]);
 
-    announce(&trial->stopwatch, true);
-    const bool ran = backend_execute(trial->backend, graph, trial->threads, &buffers, &error);
-    announce(&trial->stopwatch, false);
-    if (ran)
+    Handover handover = {STATUS_OK, buffers, NULL};
+    if (!handover_prepare(arena, trial->backend, trial->test, trial->threads, &handover, &error)) {
+        *finding = finding_untested(&error);
+        return NULL;
+    }
+    if (execute(trial, &handover, &error))
         return keeps_inputs(trial->test, &buffers, finding) ? buffers.outputs : NULL;
     *finding = finding_of(verdict_of_failure(error.status), "%s", error.message);
     return NULL;
+}
+
+static Finding finding_on_illegal(const Error *end, const char *fault)
+{
+    switch (end->status) {
+    case STATUS_ILLEGAL: return finding_of(VERDICT_REJECTED, "%s", fault);
+    case STATUS_OK:
+    case STATUS_FAULTY:
+        return finding_of(VERDICT_ACCEPTED_ILLEGAL,
+                          "the backend ran the graph, which is illegal: %s", fault);
+    default: break;
+    }
+    /* No claim includes an illegal graph, so to decline one is neither a failure nor a pass. */
+    Verdict verdict =
+        end->status == STATUS_UNSUPPORTED ? VERDICT_UNSUPPORTED : verdict_of_failure(end->status);
+    if (verdict == VERDICT_REFUSED_LEGAL)
+        verdict = VERDICT_WRONG;
+    return finding_of(verdict, "%s; the graph is illegal: %s", end->message, fault);
+}
+
+Finding trial_of_illegal(const Trial *trial, const char *fault)
+{
+    Arena arena = {0};
+    Error error = {0}, end = {0};
+    Handover handover = {.status = STATUS_ILLEGAL};
+    const bool ready =
+        buffers_for_illegal(&arena, trial->test, &handover.buffers, &error) &&
+        handover_prepare(&arena, trial->backend, trial->test, trial->threads, &handover, &error);
+    if (ready && execute(trial, &handover, &end))
+        end.status = STATUS_OK;
+    arena_release(&arena);
+    return ready ? finding_on_illegal(&end, fault) : finding_untested(&error);
 }
 
 Finding trial_compare_bits(const Trial *trial, Tensor *const *outputs)

@@ -22,4 +22,7 @@ typedef struct {
 /* The backend's outputs, or NULL and a finding if it does not run or changes its inputs. */
 Tensor **trial_run(const Trial *trial, Arena *arena, Finding *finding);
 
+/* Whether an outside backend refuses a case that is illegal because of `fault`. */
+Finding trial_of_illegal(const Trial *trial, const char *fault);
+
 Finding trial_compare_bits(const Trial *trial, Tensor *const *outputs);

@@ -70,7 +70,7 @@ bool worker_start(Worker *worker, WorkerMain *work, const void *context, Error *
 
 static void read_output(Worker *worker)
 {
-    if (worker->output >= 0 && !tail_read(&worker->tail, worker->output, NULL)) {
+    if (worker->output >= 0 && !tail_read(&worker->tail, worker->output, worker->echo)) {
         close(worker->output);
         worker->output = -1;
     }
@@ -155,4 +155,41 @@ WorkerNews worker_check(Worker *worker, void *reply, size_t size)
     snprintf(news.cause, sizeof news.cause, "%s%s", ending.cause,
              ending.status < 0 ? "" : " before it had finished");
     return news;
+}
+
+typedef struct {
+    const Errand *errand;
+    void *reply;
+    size_t size;
+} Assignment;
+
+static void do_errand(const void *context, int channel)
+{
+    const Assignment *assignment = context;
+    assignment->errand->work(assignment->errand->context, assignment->reply);
+    worker_reply(channel, assignment->reply, assignment->size);
+}
+
+bool worker_run_errand(const Errand *errand, void *reply, size_t size, Error *error)
+{
+    Worker worker;
+    if (!worker_start(&worker, do_errand, &(Assignment){errand, reply, size}, error))
+        return false;
+    worker.echo = errand->echo;
+    worker.asked_at = clock_seconds();
+    worker_await(&worker, errand->time_limit);
+    WorkerNews news = {.state = WORKER_BUSY};
+    bool stopped = false;
+    while (news.state == WORKER_BUSY && workers_wait(&worker, 1, errand->stop, &stopped, error) &&
+           !stopped)
+        news = worker_check(&worker, reply, size);
+    worker_stop(&worker);
+    if (stopped)
+        return FAIL(error, STATUS_SYSTEM, "interrupted");
+    if (news.state == WORKER_DIED)
+        return FAIL(error, STATUS_SYSTEM, "%s %s", errand->subject, news.cause);
+    if (news.state == WORKER_LATE)
+        return FAIL(error, STATUS_LATE, "%s took more than %.3g s", errand->subject,
+                    errand->time_limit);
+    return news.state == WORKER_REPLIED;
 }

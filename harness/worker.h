@@ -11,6 +11,7 @@ typedef struct {
     pid_t process; /* of its keeper */
     int channel;
     int output; /* its stdout and stderr; negative once they are closed */
+    FILE *echo; /* gets what it prints; or NULL */
     bool busy;
     double asked_at, time_limit, deadline; /* seconds */
     Tail tail;                             /* of what it printed since the request */
@@ -43,3 +44,16 @@ typedef struct {
 
 /* Looks at a busy worker without waiting. One that has died or is late is stopped. */
 WorkerNews worker_check(Worker *worker, void *reply, size_t size);
+
+/* One piece of work for a worker of its own. */
+typedef struct {
+    const char *subject; /* for messages: "the plugin" */
+    void (*work)(const void *context, void *reply);
+    const void *context;
+    double time_limit;
+    int stop;   /* as for workers_wait */
+    FILE *echo; /* as in a Worker */
+} Errand;
+
+/* Fails if the worker dies, is late or is stopped. */
+bool worker_run_errand(const Errand *errand, void *reply, size_t size, Error *error);

@@ -223,12 +223,12 @@ START_TEST(workers_die_with_their_parent)
     ck_assert_int_gt(parent, 0);
 
     pid_t worker;
-    int status;
     ck_assert(read(alarm_pipe[0], &worker, sizeof worker) == sizeof worker);
     kill(parent, SIGKILL);
     ck_assert_int_eq(waitpid(parent, NULL, 0), parent);
-    ck_assert_int_eq(waitpid(worker, &status, 0), worker);
-    ck_assert(WIFSIGNALED(status));
+    while (wait(NULL) > 0) /* for each worker's keeper */
+        continue;
+    ck_assert_int_eq(kill(worker, 0), -1);
 }
 END_TEST
 

@@ -29,6 +29,7 @@ enum {
     EXT_DYNAMIC = 1 << 10,
     EXT_DOUBLEROUND = 1 << 11,
     EXT_INEXACTROUND = 1 << 12,
+    ALL_PROFILES = PRO_INT | PRO_FP,
     FEATURE_COUNT = 13,
     ALL_FEATURES = (1 << FEATURE_COUNT) - 1,
 };

@@ -103,19 +103,12 @@ static bool add_tensor(Writer *writer, const char *name, const Tensor *tensor, E
 
 /* Invocations */
 
-/* Adds operand `index` of the current invocation to `list`, and returns its file. Files go by
- * position, since a tensor may have any name. */
+/* Adds operand `index` of the current invocation to `list`, and returns its file. */
 static const char *describe(Writer *writer, NamedTensors *list, const char *role,
                             const ValueList *values, size_t index, Error *error)
 {
-    const size_t earlier_runs = writer->descriptor.runs.count;
-    char run[32] = "";
-    if (earlier_runs > 0)
-        snprintf(run, sizeof run, "-run%zu", earlier_runs + 1);
-    const NamedTensor tensor = {
-        values->items[index]->name,
-        .file = arena_printf(&writer->arena, error, "%s-%zu%s.npy", role, index, run)};
-    return tensor.file && LIST_PUSH(&writer->arena, list, tensor, error) ? tensor.file : NULL;
+    return descriptor_add_file(&writer->arena, &writer->descriptor, list, role,
+                               values->items[index]->name, "npy", error);
 }
 
 /* A stored graph that is not valid comes without data, and any data will do for it. The tensor
@@ -234,7 +227,9 @@ bool vector_write(const Vector *vector, const Contents *contents, VectorFolder *
                     test->validity.message);
     Writer writer = {vector, contents, folder,
                      .descriptor = {.model_file = FLATBUFFER_NAME,
+                                    .states_status = true,
                                     .expected_status = vector->status,
+                                    .is_vector = true,
                                     .is_generated = test->is_generated,
                                     .has_data_set = test->has_data_set,
                                     .data_set = test->data_set}};

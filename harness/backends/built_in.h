@@ -7,3 +7,11 @@
 extern const Backend REFERENCE_BACKEND;
 
 Backend runtime_backend(Tier tier);
+
+enum { BUILT_IN_COUNT = 1 + TIER_COUNT };
+Backend built_in_backend(int index);
+
+#define NATIVE_BACKEND "native" /* stands for the best tier that this CPU has */
+
+/* An unknown or unavailable backend is an error. */
+bool backend_find(const char *name, Backend *backend, Error *error);

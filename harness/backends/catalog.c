@@ -1,14 +1,17 @@
 #include "harness/backends/catalog.h"
 
+#include <elf.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "base/file.h"
 #include "base/suggest.h"
 #include "harness/backends/adapters.h"
 #include "harness/backends/built_in.h"
+#include "harness/backends/manifest.h"
+#include "harness/backends/plugin/plugin.h"
 
-enum { BUILT_IN_COUNT = 1 + TIER_COUNT };
-
-static const char NATIVE[] = "native", ALL[] = "all";
+static const char ALL[] = "all";
 
 typedef struct {
     const char *name;
@@ -16,47 +19,54 @@ typedef struct {
 } Adapter;
 
 static const Adapter ADAPTERS[] = {
-    {NULL, NULL},
+    {"arm", arm_open},
 };
 
-static bool is_available(const Backend *backend, Error *error)
+static bool is_plugin(const char *path)
 {
-    return !backend->obstacle || FAIL(error, STATUS_UNSUPPORTED, "backend %s is unavailable: %s",
-                                      backend->name, backend->obstacle);
+    const char *extension = strrchr(path, '.');
+    char start[SELFMAG] = "";
+    Error error;
+    FILE *file = file_open(path, &error);
+    const bool is_elf = file && fread(start, 1, sizeof start, file) == sizeof start &&
+                        memcmp(start, ELFMAG, sizeof start) == 0;
+    if (file)
+        fclose(file);
+    return is_elf || (extension && strcmp(extension, ".so") == 0);
 }
 
-static Backend built_in(int index)
+static bool is_built_in(const char *name)
 {
-    return index == 0 ? REFERENCE_BACKEND : runtime_backend((Tier)(index - 1));
+    Backend backend;
+    Error error;
+    return backend_find(name, &backend, &error) || error.status == STATUS_UNSUPPORTED;
 }
 
-bool backend_find(const char *name, Backend *backend, Error *error)
+static bool open_file(Arena *arena, const char *path, Backend *backend, Error *error)
 {
-    if (strcmp(name, ALL) == 0)
-        return FAIL(error, STATUS_BAD_INPUT, "only 'tosacheck test' takes --backend all");
-    if (strcmp(name, NATIVE) == 0)
-        name = tier_name(tier_native());
-    Suggestion suggestion = {.word = name};
-    suggestion_consider(&suggestion, NATIVE);
-    for (int i = 0; i < BUILT_IN_COUNT; i++) {
-        *backend = built_in(i);
-        if (strcmp(name, backend->name) == 0)
-            return is_available(backend, error);
-        suggestion_consider(&suggestion, backend->name);
-    }
-    for (const Adapter *adapter = ADAPTERS; adapter->name; adapter++)
-        if (strcmp(name, adapter->name) != 0)
-            suggestion_consider(&suggestion, adapter->name);
-    return FAIL(error, STATUS_BAD_INPUT, "unknown backend '%s'%s (see 'tosacheck backends')", name,
-                suggestion.text);
+    return (is_plugin(path) ? plugin_open : manifest_open)(arena, path, backend, error) &&
+           (!is_built_in(backend->name) ||
+            FAIL(error, STATUS_BAD_INPUT, "%s: the name '%s' belongs to a built-in backend", path,
+                 backend->name));
 }
 
 static bool open_named(Arena *arena, const char *name, Backend *backend, Error *error)
 {
-    for (const Adapter *adapter = ADAPTERS; adapter->name; adapter++)
+    if (strcmp(name, ALL) == 0)
+        return FAIL(error, STATUS_BAD_INPUT, "only 'tosacheck test' takes --backend all");
+    Suggestion suggestion = {.word = name};
+    for (const Adapter *adapter = ADAPTERS; adapter < ADAPTERS + COUNT_OF(ADAPTERS); adapter++) {
         if (strcmp(name, adapter->name) == 0)
-            return adapter->open(arena, backend, error) && is_available(backend, error);
-    return backend_find(name, backend, error);
+            return adapter->open(arena, backend, error) && backend_is_available(backend, error);
+        suggestion_consider(&suggestion, adapter->name);
+    }
+    if (is_built_in(name))
+        return backend_find(name, backend, error);
+    if (strpbrk(name, "/.") || access(name, F_OK) == 0)
+        return open_file(arena, name, backend, error);
+    return *suggestion.text
+               ? FAIL(error, STATUS_BAD_INPUT, "unknown backend '%s'%s", name, suggestion.text)
+               : backend_find(name, backend, error);
 }
 
 bool backend_open(Arena *arena, const char *name, Backend *backend, Error *error)
@@ -69,9 +79,12 @@ bool backend_open(Arena *arena, const char *name, Backend *backend, Error *error
 
 static bool add_once(Arena *arena, BackendList *backends, Backend backend, Error *error)
 {
-    for (size_t i = 0; i < backends->count; i++)
-        if (strcmp(backends->items[i].name, backend.name) == 0)
-            return true;
+    for (const Backend *other = backends->items; other && other < backends->items + backends->count;
+         other++)
+        if (strcmp(other->name, backend.name) == 0)
+            return strcmp(other->description, backend.description) == 0 ||
+                   FAIL(error, STATUS_BAD_INPUT, "two backends are named '%s': %s and %s",
+                        backend.name, other->description, backend.description);
     return LIST_PUSH(arena, backends, backend, error);
 }
 
@@ -83,7 +96,7 @@ static bool add_named(Arena *arena, BackendList *backends, const char *name, Err
                add_once(arena, backends, backend, error);
     }
     for (int i = 0; i < BUILT_IN_COUNT; i++)
-        if (!add_once(arena, backends, built_in(i), error))
+        if (!add_once(arena, backends, built_in_backend(i), error))
             return false;
     return true;
 }
@@ -108,12 +121,12 @@ bool backends_print(Arena *arena, FILE *stream, Error *error)
 {
     Backend backend;
     for (int i = 0; i < BUILT_IN_COUNT; i++) {
-        backend = built_in(i);
+        backend = built_in_backend(i);
         print_line(stream, &backend);
     }
-    fprintf(stream, "%-9s %-12s the fastest of these here: %s\n", NATIVE, "available",
+    fprintf(stream, "%-9s %-12s the fastest of these here: %s\n", NATIVE_BACKEND, "available",
             tier_name(tier_native()));
-    for (const Adapter *adapter = ADAPTERS; adapter->name; adapter++) {
+    for (const Adapter *adapter = ADAPTERS; adapter < ADAPTERS + COUNT_OF(ADAPTERS); adapter++) {
         if (!adapter->open(arena, &backend, error))
             return false;
         print_line(stream, &backend);

@@ -5,11 +5,9 @@
 
 #include "harness/backend.h"
 
-/* An unknown or unavailable backend is an error. "native" gives the backend that it stands for. */
-bool backend_find(const char *name, Backend *backend, Error *error);
-
-/* Also finds outside backends, whose settings live in `arena`. What their programs print goes to
- * stderr. */
+/* `name` is that of a built-in backend or an adapter, or the path of a manifest or a plugin. Their
+ * settings live in `arena`, and what their programs print goes to stderr. An unknown or unavailable
+ * backend is an error. */
 bool backend_open(Arena *arena, const char *name, Backend *backend, Error *error);
 
 typedef LIST(Backend) BackendList;
