@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -201,12 +202,26 @@ SuiteOptions suite_options_of(const Arguments *arguments)
                           .level = arguments->level};
 }
 
-bool test_options_of(const Arguments *arguments, TestOptions *options, Error *error)
+static const char *settings_of(Arena *arena, const Arguments *arguments, Error *error)
+{
+    char seed[24] = "default";
+    if (arguments->seed.is_given)
+        snprintf(seed, sizeof seed, "%" PRIu64, arguments->seed.value);
+    const VersionChoice choice = arguments->version;
+    return arena_printf(arena, error, "seed %s, version %s, level %s, exact %s, min-sqnr %.17g",
+                        seed, choice.is_given ? VERSION_NAMES[choice.version] : "default",
+                        LEVEL_NAMES[arguments->level], arguments->strictness.exact ? "yes" : "no",
+                        arguments->strictness.min_sqnr);
+}
+
+bool test_options_of(Arena *arena, const Arguments *arguments, TestOptions *options, Error *error)
 {
     *options = (TestOptions){
         .reference = &REFERENCE_BACKEND,
         .strictness = arguments->strictness,
         .filter = arguments->filter,
+        .only_case = arguments->only_case,
+        .last_report = arguments->last_report,
         .shard = arguments->shard,
         .jobs = arguments->jobs,
         .threads = arguments->threads,
@@ -214,8 +229,13 @@ bool test_options_of(const Arguments *arguments, TestOptions *options, Error *er
         .reference_timeout = arguments->reference_timeout,
         .log = stdout,
         .progress = stderr,
-        .json_path = arguments->json_path,
-        .junit_path = arguments->junit_path,
+        .files = arguments->files,
+        .recipe = {.program = program_invocation_name,
+                   .command = arguments->command,
+                   .operands = arguments->operands,
+                   .options = arguments->essential_options,
+                   .needs_all_operands = arguments->version.is_given},
+        .settings = settings_of(arena, arguments, error),
     };
-    return process_catch_interruptions(&options->stop, error);
+    return options->settings && process_catch_interruptions(&options->stop, error);
 }

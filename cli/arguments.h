@@ -6,7 +6,7 @@
 #include "harness/convert.h"
 #include "harness/test.h"
 
-typedef LIST(const char *) TextList;
+typedef PathList TextList;
 typedef LIST(InputFile) InputFileList;
 typedef LIST(InputShape) InputShapeList;
 
@@ -17,7 +17,9 @@ typedef struct {
 
 /* Zero stands for an option that was not given. */
 typedef struct {
+    const char *command;
     TextList operands;
+    TextList essential_options; /* those that are not incidental, a word each */
     bool help;
 
     int threads;
@@ -34,7 +36,8 @@ typedef struct {
 
     TextList backends;
     Strictness strictness;
-    const char *filter, *json_path, *junit_path;
+    const char *filter, *only_case, *last_report;
+    ReportFiles files;
     Shard shard;
     int jobs;
     double timeout, reference_timeout;
@@ -72,4 +75,4 @@ CaseOptions case_options_of(const Arguments *arguments);
 SuiteOptions suite_options_of(const Arguments *arguments);
 
 /* All but the backends. From here on, an interruption only ends the test. */
-bool test_options_of(const Arguments *arguments, TestOptions *options, Error *error);
+bool test_options_of(Arena *arena, const Arguments *arguments, TestOptions *options, Error *error);

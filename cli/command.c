@@ -46,6 +46,12 @@ static bool take_value(Parser *parser, const Option *option, const char **value,
     return true;
 }
 
+static bool keep_option(Parser *parser, const char *name, const char *value, Error *error)
+{
+    const char *word = value ? arena_printf(parser->arena, error, "%s=%s", name, value) : name;
+    return word && LIST_PUSH(parser->arena, &parser->arguments->essential_options, word, error);
+}
+
 static bool parse_option(Parser *parser, const char *word, Error *error)
 {
     const size_t length = strcspn(word, "=");
@@ -59,6 +65,9 @@ static bool parse_option(Parser *parser, const char *word, Error *error)
     if ((parser->given & bit) && !option->repeats)
         return FAIL(error, STATUS_BAD_INPUT, "%s is given twice", name);
     parser->given |= bit;
+
+    if (!option->is_incidental && !keep_option(parser, name, value, error))
+        return false;
 
     const Argument argument = {value, (char *)parser->arguments + option->offset, parser->arena};
     return option->read(argument, error) || FAIL_IN(error, "%s '%s'", name, value ? value : "");
@@ -79,7 +88,7 @@ bool command_parse(const Command *command, char *const *words, Arena *arena, Arg
                    Error *error)
 {
     Parser parser = {command, words, 0, arena, arguments};
-    *arguments = (Arguments){0};
+    *arguments = (Arguments){.command = command->name};
     bool options_ended = false;
     while (*parser.words && !arguments->help) {
         const char *word = *parser.words++;

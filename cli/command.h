@@ -11,9 +11,11 @@ typedef struct {
     ValueReader *read;
     size_t offset; /* of its field in Arguments */
     bool repeats;
+    bool is_incidental; /* left out of the command that reproduces a failure */
 } Option;
 
 #define INTO(field) .offset = offsetof(Arguments, field)
+#define INCIDENTAL .is_incidental = true
 
 typedef struct {
     const char *name;
@@ -28,7 +30,7 @@ typedef struct {
 } Command;
 
 extern const Command RUN_COMMAND, TEST_COMMAND, GEN_COMMAND, VERIFY_COMMAND, CONVERT_COMMAND,
-    INSPECT_COMMAND, BACKENDS_COMMAND;
+    MERGE_COMMAND, INSPECT_COMMAND, BACKENDS_COMMAND;
 
 /* `words` follow the command's name, and end with NULL. */
 bool command_parse(const Command *command, char *const *words, Arena *arena, Arguments *arguments,
@@ -57,16 +59,26 @@ bool asks_for_help(const char *word);
     {"--seed", "N", "for generated data (default: a suite's own, or 0)", read_seed, INTO(seed)}
 #define SELECTION_OPTIONS \
     {"--filter", "GLOB", "only cases whose id, or a part between slashes, matches", read_text, \
-     INTO(filter)}, \
-    {"--shard", "I/N", "only part I of N, counted from 1", read_shard, INTO(shard)}, \
-    {"--jobs", "N", "cases at a time (default: one for each CPU)", read_count, INTO(jobs)}
+     INTO(filter), INCIDENTAL}, \
+    {"--shard", "I/N", "only part I of N, counted from 1", read_shard, INTO(shard), INCIDENTAL}, \
+    {"--jobs", "N", "cases at a time (default: one for each CPU)", read_count, INTO(jobs), INCIDENTAL}
+#define REPORT_OPTIONS \
+    {"--json", "FILE", "write a JSON report", read_text, INTO(files.json_path), INCIDENTAL}, \
+    {"--junit", "FILE", "write a JUnit XML report", read_text, INTO(files.junit_path), \
+     INCIDENTAL}, \
+    {"--baseline", "FILE", "known failures: only a change fails the run", read_text, \
+     INTO(files.baseline_path), INCIDENTAL}, \
+    {"--update-baseline", NULL, "make the baseline expect this run's verdicts", read_flag, \
+     INTO(files.updates_baseline), INCIDENTAL}
 #define JUDGING_OPTIONS \
+    {"--case", "ID", "only the case with this id", read_text, INTO(only_case), INCIDENTAL}, \
+    {"--rerun-failed", "REPORT.json", "only the cases that failed the run of this report", \
+     read_text, INTO(last_report), INCIDENTAL}, \
     {"--exact", NULL, "demand the reference's bits, floats included", read_flag, \
      INTO(strictness.exact)}, \
     {"--min-sqnr", "DB", "the end-to-end limit for a float network (default: by type)", \
      read_decibels, INTO(strictness.min_sqnr)}, \
-    {"--json", "FILE", "write a JSON report", read_text, INTO(json_path)}, \
-    {"--junit", "FILE", "write a JUnit XML report", read_text, INTO(junit_path)}, \
+    REPORT_OPTIONS, \
     {"--threads", "N", "threads in each job (default: its share of the CPUs)", read_count, \
      INTO(threads)}, \
     {"--reference-timeout", "SECONDS", "to load a case and run the reference (default: 1800)", \

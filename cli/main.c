@@ -9,8 +9,8 @@
 #include "harness/escape.h"
 
 static const Command *const COMMANDS[] = {&RUN_COMMAND,     &TEST_COMMAND,    &GEN_COMMAND,
-                                          &VERIFY_COMMAND,  &CONVERT_COMMAND, &INSPECT_COMMAND,
-                                          &BACKENDS_COMMAND};
+                                          &VERIFY_COMMAND,  &MERGE_COMMAND,   &CONVERT_COMMAND,
+                                          &INSPECT_COMMAND, &BACKENDS_COMMAND};
 
 static void print_help(FILE *stream)
 {

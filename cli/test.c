@@ -5,7 +5,7 @@
 
 static const Option OPTIONS[] = {
     {"--backend", "B", "a backend to test (default: all)", read_text_item, INTO(backends),
-     .repeats = true},
+     .repeats = true, INCIDENTAL},
     SELECTION_OPTIONS,
     JUDGING_OPTIONS,
     {"--timeout", "SECONDS", "for a backend, beyond twice the reference's time (default: 60)",
@@ -25,7 +25,7 @@ static ExitStatus execute(Arena *arena, const Arguments *arguments, Error *error
                          error) ||
         !sources_open(arena, arguments->operands.items, arguments->operands.count, &generating,
                       &stream, error) ||
-        !test_options_of(arguments, &options, error))
+        !test_options_of(arena, arguments, &options, error))
         return EXIT_TROUBLE;
     options.backends = backends.items;
     options.backend_count = backends.count;

@@ -10,14 +10,13 @@ static const Option OPTIONS[] = {
 
 static ExitStatus execute(Arena *arena, const Arguments *arguments, Error *error)
 {
-    (void)arena;
     if (!arguments->results_folder) {
         error_set(error, STATUS_BAD_INPUT, "verify needs --results DIR");
         return EXIT_TROUBLE;
     }
     const CaseOptions loading = case_options_of(arguments);
     TestOptions options;
-    return test_options_of(arguments, &options, error)
+    return test_options_of(arena, arguments, &options, error)
                ? vectors_verify(arguments->operands.items[0], arguments->results_folder, &loading,
                                 &options, error)
                : EXIT_TROUBLE;

@@ -38,6 +38,7 @@ typedef struct {
 
 struct Backend {
     const char *name;
+    const char *choice; /* the value of --backend that gives it, if that is not its name */
     const char *description;
     const char *obstacle; /* NULL if it is available; otherwise what is missing, in words */
     bool is_reference;

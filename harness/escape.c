@@ -37,6 +37,11 @@ static Piece next_piece(const char **text, Escaping escaping)
     if (escaping == ESCAPE_XML && *bytes < COUNT_OF(XML_REFERENCES) &&
         XML_REFERENCES[*bytes].text[0]) {
         piece = XML_REFERENCES[*bytes];
+    } else if ((escaping == ESCAPE_YAML && (code == '"' || code == '\\')) ||
+               (escaping == ESCAPE_SHELL && (code == '\'' || code == '\\'))) {
+        piece = (Piece){{'\\', (char)code}};
+    } else if (escaping == ESCAPE_YAML && code != TEXT_INVALID && !is_printable(code)) {
+        snprintf(piece.text, sizeof piece.text, "\\u%04x", (uint16_t)code);
     } else if (code != TEXT_INVALID && (escaping == ESCAPE_UTF8 || is_printable(code))) {
         memcpy(piece.text, bytes, length);
     } else {
@@ -45,6 +50,16 @@ static Piece next_piece(const char **text, Escaping escaping)
     }
     *text += length;
     return piece;
+}
+
+bool text_is_printable(const char *text)
+{
+    while (*text) {
+        const char first = *text;
+        if (next_piece(&text, ESCAPE_TERMINAL).text[0] != first)
+            return false;
+    }
+    return true;
 }
 
 void escape_print(FILE *stream, const char *text, Escaping escaping)

@@ -10,7 +10,12 @@ typedef enum {
     ESCAPE_UTF8,     /* only what is not UTF-8 */
     ESCAPE_TERMINAL, /* also control characters, line ends included */
     ESCAPE_XML,      /* also markup; tabs and line feeds become references; fit for attributes */
+    ESCAPE_YAML,     /* for the inside of "..." */
+    ESCAPE_SHELL,    /* for the inside of $'...' */
 } Escaping;
+
+/* Whether ESCAPE_TERMINAL leaves it as it is. */
+bool text_is_printable(const char *text);
 
 void escape_print(FILE *stream, const char *text, Escaping escaping);
 char *escape_copy(Arena *arena, const char *text, Escaping escaping, Error *error);

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "formats/checksums.h"
 #include "harness/backend.h"
 #include "harness/compare.h"
 #include "harness/exit_status.h"
@@ -10,6 +11,12 @@
 #include "harness/stream.h"
 #include "harness/verdict.h"
 #include "tosa/coverage.h"
+
+/* What a baseline says of one backend on one case. */
+typedef struct {
+    Verdict verdict;
+    const char *reason; /* NULL if it says nothing */
+} Expectation;
 
 /* One backend on one case. No text is escaped. */
 typedef struct {
@@ -21,31 +28,54 @@ typedef struct {
     const Difference *difference; /* or NULL */
     Deviation deviation;          /* if it is measured */
     double seconds;
+    Features features; /* that the case is a test of; none unless its graph is valid */
+    Expectation expected;
+    const char *command; /* that reproduces it, or NULL; free of control characters */
 } Result;
+
+/* Whether it fails the run: by differing from the baseline, or by failing where that is silent. */
+bool result_is_unexpected(const Result *result);
+bool result_is_known_failure(const Result *result);
+
+/* What the shards of one run have in common. */
+typedef struct {
+    size_t case_count; /* in all of them */
+    Digest ids, sources;
+    const char *settings; /* the options that change cases or verdicts, in words */
+} RunIdentity;
 
 typedef struct {
     const Backend *backends; /* the reference first; some may be unavailable */
     size_t backend_count;
     Shard shard;
-    const Result *results; /* by case, then by backend */
+    RunIdentity identity; /* of a shard */
+    bool is_filtered;
+    Result *results; /* by case, then by backend */
     size_t result_count;
     Coverage coverage; /* of the cases that some backend passed or failed */
     bool complete;     /* false if the run was cut short */
+    bool has_baseline;
+    size_t idle_entries;    /* of the baseline, which matched no case of a whole run */
+    const char *written_by; /* the program's version, if the report was read from a file */
 } Report;
 
 typedef struct {
     size_t verdicts[VERDICT_COUNT];
     size_t outcomes[OUTCOME_COUNT];
-    size_t errors; /* these are also counted as skipped */
+    size_t errors;            /* these are also counted as skipped */
+    size_t known, unexpected; /* by the two functions above */
     size_t total;
 } Tally;
 
 /* Of one backend's results, or of all if `backend` is NULL. */
 Tally report_tally(const Report *report, const char *backend);
 
+/* Whether the run was meant to take every case of its operands. */
+bool report_is_whole(const Report *report);
+
 ExitStatus report_exit_status(const Report *report);
 
-/* Whether the run succeeded, and the backend passed a valid case in it. */
+/* Whether the run succeeded without known failures, and the backend passed a valid case in it. */
 bool report_shows_conformance(const Report *report, const char *backend);
 
 /* A line for each sample, with its coordinates. The text needs no escaping. */
@@ -54,16 +84,21 @@ void difference_print(FILE *stream, const Difference *difference);
 /* A line, if it is measured. The text needs no escaping. */
 void deviation_print(FILE *stream, const Deviation *deviation);
 
-/* Prints results as they come: every failure and error, and the first few notes and skips. */
+/* Prints results as they come: every surprise and error, and the first few of the rest. */
 typedef struct {
     FILE *stream;
     Progress progress;
-    size_t notes, skips;
+    size_t notes, skips, known;
     Result previous;
 } Console;
 
 void console_print_result(Console *console, const Result *result);
 void console_print_summary(const Console *console, const Report *report);
 
+enum { REPORT_FORMAT_VERSION = 1 }; /* of the JSON */
+
 typedef bool ReportWriter(FILE *stream, const Report *report, Error *error);
 ReportWriter report_write_json, report_write_junit;
+
+/* The report lives in `arena`. Its backends cannot run, and only a shard has its coverage. */
+bool report_read_json(Arena *arena, const char *path, Report *report, Error *error);

@@ -2,8 +2,9 @@
 
 #include "harness/escape.h"
 #include "harness/report.h"
+#include "harness/standing.h"
 
-enum { MAX_NOTES = 10, MAX_SKIPS = 10 };
+enum { MAX_NOTES = 10, MAX_SKIPS = 10, MAX_KNOWN = 10 };
 
 static void print_heading(Console *console, const char *label, const Result *result)
 {
@@ -16,9 +17,14 @@ static void print_heading(Console *console, const char *label, const Result *res
         escape_print(stream, result->backend, ESCAPE_TERMINAL);
         fprintf(stream, "] %s", verdict_name(result->verdict));
     }
-    fputs(": ", stream);
+    fputs(*result->message ? ": " : "", stream);
     escape_print(stream, result->message, ESCAPE_TERMINAL);
     fputc('\n', stream);
+    if (result->expected.reason) {
+        fprintf(stream, "    the baseline expects %s: ", verdict_name(result->expected.verdict));
+        escape_print(stream, result->expected.reason, ESCAPE_TERMINAL);
+        fputc('\n', stream);
+    }
     deviation_print(stream, &result->deviation);
 }
 
@@ -45,11 +51,20 @@ static bool repeats(const Result *result, const Result *previous)
 void console_print_result(Console *console, const Result *result)
 {
     const Outcome outcome = verdict_outcome(result->verdict);
-    if (outcome == OUTCOME_FAILED || result->is_error) {
-        print_heading(console, result->is_error ? "ERROR" : "FAIL", result);
+    if (result_is_unexpected(result) || result->is_error) {
+        const char *label = outcome == OUTCOME_FAILED ? "FAIL" : "CHANGED";
+        print_heading(console, result->is_error ? "ERROR" : label, result);
         if (result->difference)
             difference_print(console->stream, result->difference);
         print_quoted(console->stream, result->printed);
+        if (result->command) {
+            fputs("    reproduce: ", console->stream);
+            escape_print(console->stream, result->command, ESCAPE_TERMINAL);
+            fputc('\n', console->stream);
+        }
+    } else if (result_is_known_failure(result)) {
+        if (console->known++ < MAX_KNOWN)
+            print_heading(console, "KNOWN", result);
     } else if (result->noteworthy) {
         if (console->notes++ < MAX_NOTES)
             print_heading(console, "NOTE", result);
@@ -85,6 +100,57 @@ static void print_backend(FILE *stream, const Report *report, const Backend *bac
     fputs(conformant ? "; conformant on the cases tested\n" : "\n", stream);
 }
 
+static void print_standing(FILE *stream, Standing standing, Features features)
+{
+    static const char *const WORDS[STANDING_COUNT] = {
+        [STANDING_CONFORMANT] = "conformant on this suite",
+        [STANDING_PASSING] = "passing",
+        [STANDING_FAILING] = "failing",
+        [STANDING_NOT_TESTED] = "not tested",
+        [STANDING_NOT_CLAIMED] = "not claimed",
+    };
+    fprintf(stream, "    %s:%s", WORDS[standing], features == ALL_FEATURES ? " all" : "");
+    for (int i = 0; features != ALL_FEATURES && i < FEATURE_COUNT; i++)
+        if (features >> i & 1)
+            fprintf(stream, " %s", FEATURE_NAMES[i]);
+    fputc('\n', stream);
+}
+
+/* Whether the backend has results, and these standings. */
+static bool stands_so(const Report *report, size_t backend, const Standings *standings)
+{
+    const Standings own = report_standings(report, &report->backends[backend]);
+    return report_tally(report, report->backends[backend].name).total > 0 &&
+           memcmp(&own, standings, sizeof own) == 0;
+}
+
+/* Backends that stand alike share the lines of the first of them. */
+static void print_standings(FILE *stream, const Report *report, size_t backend)
+{
+    const Standings standings = report_standings(report, &report->backends[backend]);
+    for (size_t i = 0; i <= backend; i++)
+        if (stands_so(report, i, &standings) != (i == backend))
+            return;
+    for (size_t i = backend; i < report->backend_count; i++) {
+        if (!stands_so(report, i, &standings))
+            continue;
+        fputs(i == backend ? "profiles and extensions of " : ", ", stream);
+        escape_print(stream, report->backends[i].name, ESCAPE_TERMINAL);
+    }
+    fputs(":\n", stream);
+    for (Standing standing = 0; standing < STANDING_COUNT; standing++)
+        if (standings.features[standing])
+            print_standing(stream, standing, standings.features[standing]);
+}
+
+static void print_baseline(FILE *stream, const Report *report, const Tally *tally)
+{
+    fprintf(stream, "baseline: %zu failed as known, %zu changed", tally->known, tally->unexpected);
+    if (report->idle_entries > 0)
+        fprintf(stream, "; %zu of its entries matched no case", report->idle_entries);
+    fputc('\n', stream);
+}
+
 static void print_coverage(FILE *stream, const Coverage *coverage)
 {
     const CoverageSummary summary = coverage_summarize(coverage);
@@ -101,7 +167,11 @@ void console_print_summary(const Console *console, const Report *report)
     FILE *stream = console->stream;
     if (console->notes > MAX_NOTES || console->skips > MAX_SKIPS)
         fputs("More notes or skips are not shown; --json lists them all.\n", stream);
+    if (console->known > MAX_KNOWN)
+        fputs("More known failures are not shown; --json lists them all.\n", stream);
     print_coverage(stream, &report->coverage);
+    for (size_t i = 0; i < report->backend_count; i++)
+        print_standings(stream, report, i);
     for (size_t i = 0; i < report->backend_count; i++)
         print_backend(stream, report, &report->backends[i]);
 
@@ -110,6 +180,8 @@ void console_print_summary(const Console *console, const Report *report)
         fprintf(stream, "illegal graphs: %zu rejected\n", tally.verdicts[VERDICT_REJECTED]);
     if (tally.outcomes[OUTCOME_PASSED] == tally.verdicts[VERDICT_REJECTED])
         fputs("No valid case passed.\n", stream);
+    if (report->has_baseline)
+        print_baseline(stream, report, &tally);
     if (!report->complete)
         fputs("The run was cut short.\n", stream);
     fprintf(stream, "%zu passed, %zu failed, %zu skipped\n", tally.outcomes[OUTCOME_PASSED],

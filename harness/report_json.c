@@ -1,12 +1,12 @@
 /* Each case is built and written alone, since a tree of a whole suite would take gigabytes. */
+#include <inttypes.h>
 #include <json-c/json.h>
 #include <math.h>
 
 #include "base/version.h"
 #include "harness/escape.h"
 #include "harness/report.h"
-
-enum { FORMAT_VERSION = 1 };
+#include "harness/standing.h"
 
 /* A lack of memory is sticky, and is reported once at the end. */
 typedef struct {
@@ -86,6 +86,22 @@ static void add_deviation(Writer *writer, json_object *parent, const Deviation *
     add_real(writer, object, "sqnr_db", deviation->sqnr);
 }
 
+static void add_features(Writer *writer, json_object *parent, const char *key, Features features)
+{
+    json_object *array = add(writer, parent, key, json_object_new_array());
+    for (int i = 0; i < FEATURE_COUNT; i++)
+        if (features >> i & 1)
+            add_text(writer, array, NULL, FEATURE_NAMES[i]);
+}
+
+static void add_expectation(Writer *writer, json_object *parent, const Result *result)
+{
+    json_object *object = add(writer, parent, "baseline", json_object_new_object());
+    add_text(writer, object, "verdict", verdict_name(result->expected.verdict));
+    add_text(writer, object, "reason", result->expected.reason);
+    add(writer, object, "changed", json_object_new_boolean(result_is_unexpected(result)));
+}
+
 static json_object *describe_result(Writer *writer, const Result *result)
 {
     json_object *object = json_object_new_object();
@@ -101,6 +117,11 @@ static json_object *describe_result(Writer *writer, const Result *result)
     if (result->deviation.is_measured)
         add_deviation(writer, object, &result->deviation);
     add_text(writer, object, "stderr", result->printed);
+    if (result->features)
+        add_features(writer, object, "features", result->features);
+    if (result->expected.reason)
+        add_expectation(writer, object, result);
+    add_text(writer, object, "reproduce", result->command);
     return object;
 }
 
@@ -110,6 +131,18 @@ static json_object *describe_outcomes(Writer *writer, const Tally *tally)
     for (Outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++)
         add_count(writer, object, outcome_name(outcome), tally->outcomes[outcome]);
     return object;
+}
+
+static void add_standings(Writer *writer, json_object *parent, Standings standings)
+{
+    static const char *const KEYS[STANDING_COUNT] = {
+        [STANDING_CONFORMANT] = "conformant",   [STANDING_PASSING] = "passing",
+        [STANDING_FAILING] = "failing",         [STANDING_NOT_TESTED] = "not_tested",
+        [STANDING_NOT_CLAIMED] = "not_claimed",
+    };
+    json_object *object = add(writer, parent, "features", json_object_new_object());
+    for (Standing standing = 0; standing < STANDING_COUNT; standing++)
+        add_features(writer, object, KEYS[standing], standings.features[standing]);
 }
 
 static json_object *describe_backend(Writer *writer, const Report *report, const Backend *backend)
@@ -122,6 +155,7 @@ static json_object *describe_backend(Writer *writer, const Report *report, const
     for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
         if (tally.verdicts[verdict] > 0)
             add_count(writer, verdicts, verdict_name(verdict), tally.verdicts[verdict]);
+    add_standings(writer, object, report_standings(report, backend));
     return object;
 }
 
@@ -142,6 +176,43 @@ static json_object *describe_coverage(Writer *writer, const Coverage *coverage)
     return object;
 }
 
+static json_object *describe_baseline(Writer *writer, const Tally *tally)
+{
+    json_object *object = json_object_new_object();
+    add_count(writer, object, "known_failures", tally->known);
+    add_count(writer, object, "changed", tally->unexpected);
+    return object;
+}
+
+/* As text, since many readers of JSON would round 64 bits. */
+static void add_bits(Writer *writer, json_object *array, uint64_t bits)
+{
+    char text[17];
+    snprintf(text, sizeof text, "%" PRIx64, bits);
+    add_text(writer, array, NULL, text);
+}
+
+static json_object *describe_shard(Writer *writer, const Report *report)
+{
+    json_object *object = json_object_new_object();
+    add_count(writer, object, "number", report->shard.number);
+    add_count(writer, object, "count", report->shard.count);
+    add_count(writer, object, "cases_in_all", report->identity.case_count);
+    add_text(writer, object, "ids", report->identity.ids.text);
+    add_text(writer, object, "sources", report->identity.sources.text);
+    add_text(writer, object, "settings", report->identity.settings);
+
+    const Coverage *coverage = &report->coverage;
+    json_object *bits = add(writer, object, "covered", json_object_new_array());
+    add_bits(writer, bits, coverage->versions);
+    for (Op op = 0; op < OP_COUNT; op++) {
+        add_bits(writer, bits, coverage->signatures[op]);
+        for (size_t word = 0; word < COUNT_OF(coverage->rules[op]); word++)
+            add_bits(writer, bits, coverage->rules[op][word]);
+    }
+    return object;
+}
+
 /* Writes `value` on one line after `prefix`, and releases it. */
 static void emit(Writer *writer, const char *prefix, json_object *value)
 {
@@ -157,12 +228,14 @@ bool report_write_json(FILE *stream, const Report *report, Error *error)
 {
     Writer writer = {.stream = stream};
     fprintf(stream, "{\n  \"format_version\": %d,\n  \"tosacheck\": \"%s\",\n  \"complete\": %s,\n",
-            FORMAT_VERSION, TOSACHECK_VERSION, report->complete ? "true" : "false");
-    if (report->shard.count > 0)
-        fprintf(stream, "  \"shard\": { \"number\": %zu, \"count\": %zu },\n", report->shard.number,
-                report->shard.count);
+            REPORT_FORMAT_VERSION, TOSACHECK_VERSION, report->complete ? "true" : "false");
+    fprintf(stream, "  \"filtered\": %s,\n", report->is_filtered ? "true" : "false");
     const Tally tally = report_tally(report, NULL);
     emit(&writer, "  \"summary\": ", describe_outcomes(&writer, &tally));
+    if (report->has_baseline)
+        emit(&writer, ",\n  \"baseline\": ", describe_baseline(&writer, &tally));
+    if (report->shard.count > 0)
+        emit(&writer, ",\n  \"shard\": ", describe_shard(&writer, report));
     emit(&writer, ",\n  \"coverage\": ", describe_coverage(&writer, &report->coverage));
 
     fputs(",\n  \"backends\": [", stream);

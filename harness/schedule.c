@@ -3,6 +3,7 @@
 #include "harness/schedule.h"
 
 #include "base/clock.h"
+#include "harness/standing.h"
 #include "harness/worker.h"
 
 enum { REFERENCE = 0 }; /* its place among the backends */
@@ -18,7 +19,9 @@ typedef struct {
     Finding finding;
     /* After the reference's step: */
     bool backends_can_run;
+    bool would_be_overwritten; /* a file of the case, as the finding's message says */
     Coverage coverage;
+    Features features;
 } Reply;
 
 /* What one worker is doing. */
@@ -37,8 +40,9 @@ typedef struct {
     Error *error;
     Worker *workers;
     Job *jobs;
-    Result *table;  /* by case and backend; an entry without an id is empty */
-    bool *finished; /* by case */
+    Result *table;      /* by case and backend; an entry without an id is empty */
+    bool *finished;     /* by case */
+    Features *features; /* by case */
     Coverage *coverage;
     size_t started, finished_count, published, result_count;
 } Schedule;
@@ -57,6 +61,11 @@ static Reply take_step(const Plan *plan, Judge *judge, Step step)
         judge->expected || (plan->examine && reply.finding.verdict == VERDICT_REJECTED);
     if (judge->test.graph && !reply.finding.is_error)
         coverage_add_graph(&reply.coverage, judge->test.graph);
+    if (judge->test.graph && !reply.finding.is_error && judge->test.validity.status == STATUS_OK)
+        reply.features = features_tested_by(judge->test.graph);
+    Error error;
+    if (!report_files_spare(plan->files, &judge->test, &error))
+        return (Reply){.finding = finding_untested(&error), .would_be_overwritten = true};
     return reply;
 }
 
@@ -92,6 +101,19 @@ static const char *keep_text(Schedule *schedule, const char *text)
     return *text ? arena_printf(schedule->arena, schedule->error, "%s", text) : "";
 }
 
+static bool add_command(Schedule *schedule, const Backend *backend, Result *result)
+{
+    const Plan *plan = schedule->plan;
+    const bool is_wanted = verdict_outcome(result->verdict) == OUTCOME_FAILED || result->is_error ||
+                           result_is_unexpected(result);
+    if (!is_wanted || !plan->recipe->program)
+        return true;
+    const char *choice = backend->choice ? backend->choice : backend->name;
+    result->command = recipe_command(plan->recipe, result->id, plan->examine ? NULL : choice,
+                                     schedule->arena, schedule->error);
+    return result->command != NULL;
+}
+
 static bool record(Schedule *schedule, Step step, const Finding *finding, const char *printed,
                    double seconds)
 {
@@ -106,6 +128,7 @@ static bool record(Schedule *schedule, Step step, const Finding *finding, const 
         .printed = keep_text(schedule, finding_fails(finding) ? printed : ""),
         .deviation = finding->deviation,
         .seconds = seconds,
+        .features = schedule->features[step.position],
     };
     if (finding->difference.count > 0) {
         result.difference = arena_copy(schedule->arena, &finding->difference, 1, sizeof(Difference),
@@ -113,7 +136,9 @@ static bool record(Schedule *schedule, Step step, const Finding *finding, const 
         if (!result.difference)
             return false;
     }
-    if (!result.message || !result.printed)
+    if (!result.message || !result.printed ||
+        !baseline_apply(plan->baseline, schedule->arena, &result, schedule->error) ||
+        !add_command(schedule, &plan->backends[step.backend], &result))
         return false;
     schedule->table[step.position * plan->backend_count + step.backend] = result;
     return true;
@@ -182,6 +207,10 @@ static Finding finding_of_loss(const Worker *worker, const Job *job, const Worke
 static bool end_step(Schedule *schedule, const Worker *worker, Job *job, const Reply *reply,
                      double seconds)
 {
+    if (reply->would_be_overwritten) {
+        *schedule->plan->files = (ReportFiles){0};
+        return FAIL(schedule->error, STATUS_BAD_INPUT, "%s", reply->finding.message);
+    }
     job->suspect |= finding_fails(&reply->finding);
     if (job->step.backend != REFERENCE) {
         job->next_backend = backend_after(schedule->plan, job->step.backend);
@@ -189,6 +218,7 @@ static bool end_step(Schedule *schedule, const Worker *worker, Job *job, const R
     }
     job->reference_seconds = seconds;
     job->coverage = reply->coverage;
+    schedule->features[job->step.position] = reply->features;
     if (!reply->backends_can_run)
         return settle_case(schedule, job, reply->finding, worker->tail.text, seconds);
     return !schedule->plan->tests_reference ||
@@ -301,12 +331,14 @@ bool schedule_run(const Plan *plan, Console *console, Arena *arena, Report *repo
         .jobs = arena_allocate(arena, plan->jobs, sizeof(Job), error),
         .table = arena_allocate(arena, count, plan->backend_count * sizeof(Result), error),
         .finished = arena_allocate(arena, count, sizeof(bool), error),
+        .features = arena_allocate(arena, count, sizeof(Features), error),
         .coverage = &report->coverage,
     };
-    if (!schedule.workers || !schedule.jobs || !schedule.table || !schedule.finished)
+    if (!schedule.workers || !schedule.jobs || !schedule.table || !schedule.finished ||
+        !schedule.features)
         return false;
 
-    report->complete = run_cases(&schedule, console);
+    const bool complete = run_cases(&schedule, console);
     for (size_t i = 0; i < plan->jobs; i++)
         worker_stop(&schedule.workers[i]);
     while (schedule.published < schedule.started)
@@ -314,5 +346,5 @@ bool schedule_run(const Plan *plan, Console *console, Arena *arena, Report *repo
     progress_hide(&console->progress);
     report->results = schedule.table;
     report->result_count = schedule.result_count;
-    return report->complete;
+    return complete;
 }

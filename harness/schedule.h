@@ -1,8 +1,9 @@
 /* Deals cases out to worker processes, and puts what they find in order. */
 #pragma once
 
+#include "harness/conclude.h"
 #include "harness/judge.h"
-#include "harness/report.h"
+#include "harness/reproduce.h"
 
 /* Stands in for running a backend on the judge's current case, which is case `index` of the stream
  * with this `source`. Unlike a backend, it is also given illegal graphs. */
@@ -20,8 +21,11 @@ typedef struct {
     int threads;                       /* in each job */
     double timeout, reference_timeout; /* as in TestOptions */
     int stop;
+    const Baseline *baseline;
+    const Recipe *recipe;
+    ReportFiles *files; /* all forgotten if one turns out to be part of a case */
 } Plan;
 
 /* Gives each result to `console` as soon as all before it are known. Fills the report's results,
- * which live in `arena`, its coverage and `complete`, also when it fails or is stopped. */
+ * which live in `arena`, and its coverage, also when it fails or is stopped. */
 bool schedule_run(const Plan *plan, Console *console, Arena *arena, Report *report, Error *error);

@@ -25,9 +25,7 @@ bool stream_select(const CaseStream *stream, const char *filter, Shard shard, Ar
             return false;
         if (filter && !filter_matches(filter, selected.id))
             continue;
-        const bool in_shard = shard.count == 0 || matched % shard.count + 1 == shard.number;
-        matched++;
-        if (in_shard && !LIST_PUSH(arena, selection, selected, error))
+        if (shard_takes(shard, matched++) && !LIST_PUSH(arena, selection, selected, error))
             return false;
     }
     return true;

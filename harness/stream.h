@@ -17,6 +17,12 @@ typedef struct {
     size_t number, count;
 } Shard;
 
+/* Cases are dealt out to the shards in turn. */
+static inline bool shard_takes(Shard shard, size_t position)
+{
+    return shard.count == 0 || position % shard.count + 1 == shard.number;
+}
+
 typedef struct {
     size_t index; /* in the stream */
     const char *id;
@@ -25,6 +31,6 @@ typedef struct {
 typedef LIST(SelectedCase) Selection;
 
 /* Keeps the cases in whose id `filter` (a glob, or NULL) matches a run of whole parts between
- * slashes, and deals them out to the shards in turn. */
+ * slashes, and of those the shard's. */
 bool stream_select(const CaseStream *stream, const char *filter, Shard shard, Arena *arena,
                    Selection *selection, Error *error);

@@ -1,51 +1,9 @@
 #include "harness/test.h"
 
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
-
 #include "base/clock.h"
-#include "base/file.h"
+#include "harness/choose.h"
 
 enum { DEFAULT_TIMEOUT = 60, DEFAULT_REFERENCE_TIMEOUT = 1800 };
-
-typedef struct {
-    const char *path; /* NULL if it was not asked for */
-    ReportWriter *write;
-} ReportFile;
-
-/* Finds out now, not after a long run, whether the file can be written. */
-static bool prepare_file(Arena *arena, ReportFile *report, Error *error)
-{
-    struct stat info;
-    /* Trying a pipe would end its reader. */
-    if (!report->path || (stat(report->path, &info) == 0 && S_ISFIFO(info.st_mode)))
-        return true;
-    /* The report replaces what a link points to, and never the link, which may be /dev/stdout. */
-    char *target = realpath(report->path, NULL);
-    if (target && !arena_defer(arena, free, target, error))
-        return false;
-    report->path = target ? target : report->path;
-
-    OutputFile file;
-    if (!output_open(&file, report->path, error))
-        return false;
-    output_discard(&file);
-    return true;
-}
-
-static bool write_file(const ReportFile *destination, const Report *report, Error *error)
-{
-    if (!destination->path)
-        return true;
-    OutputFile file;
-    if (!output_open(&file, destination->path, error))
-        return false;
-    if (destination->write(file.stream, report, error))
-        return output_commit(&file, error);
-    output_discard(&file);
-    return false;
-}
 
 static bool plan_backends(const TestOptions *options, Arena *arena, Plan *plan, Error *error)
 {
@@ -66,7 +24,7 @@ static bool plan_backends(const TestOptions *options, Arena *arena, Plan *plan, 
 }
 
 static bool make_plan(const CaseStream *stream, const TestOptions *options, Arena *arena,
-                      Plan *plan, Error *error)
+                      Plan *plan, RunIdentity *identity, Error *error)
 {
     *plan = (Plan){
         .stream = stream,
@@ -76,9 +34,10 @@ static bool make_plan(const CaseStream *stream, const TestOptions *options, Aren
         .reference_timeout =
             options->reference_timeout > 0 ? options->reference_timeout : DEFAULT_REFERENCE_TIMEOUT,
         .stop = options->stop,
+        .recipe = &options->recipe,
     };
     if (!plan_backends(options, arena, plan, error) ||
-        !stream_select(stream, options->filter, options->shard, arena, &plan->cases, error))
+        !choose_cases(stream, options, arena, &plan->cases, identity, error))
         return false;
 
     const int cpus = cpu_count();
@@ -89,49 +48,45 @@ static bool make_plan(const CaseStream *stream, const TestOptions *options, Aren
     return true;
 }
 
-static void explain_trouble(const Plan *plan, const Report *report, Error *error)
+static bool add_input(Arena *arena, PathList *inputs, const char *path, Error *error)
 {
-    const size_t errors = report_tally(report, NULL).errors;
-    if (errors > 0)
-        error_set(error, STATUS_BAD_INPUT, "%zu %s could not be read or run", errors,
-                  errors == 1 ? "case" : "cases");
-    else if (plan->cases.count == 0)
-        error_set(error, STATUS_BAD_INPUT,
-                  "nothing was tested: the filter and shard leave none of "
-                  "the %zu cases",
-                  plan->stream->count);
-    else
-        error_set(error, STATUS_BAD_INPUT, "nothing was tested: every case was skipped");
+    return !path || LIST_PUSH(arena, inputs, path, error);
+}
+
+static bool list_inputs(const TestOptions *options, Arena *arena, PathList *inputs, Error *error)
+{
+    bool ok = add_input(arena, inputs, options->last_report, error) &&
+              add_input(arena, inputs, options->results_folder, error);
+    for (size_t i = 0; ok && i < options->recipe.operands.count; i++)
+        ok = add_input(arena, inputs, options->recipe.operands.items[i], error);
+    for (size_t i = 0; ok && i < options->backend_count; i++)
+        ok = add_input(arena, inputs, options->backends[i].choice, error);
+    return ok;
 }
 
 static ExitStatus test_in(Arena *arena, const CaseStream *stream, const TestOptions *options,
                           Error *error)
 {
-    ReportFile json = {options->json_path, report_write_json};
-    ReportFile junit = {options->junit_path, report_write_junit};
-    if (json.path && junit.path && strcmp(json.path, junit.path) == 0) {
-        error_set(error, STATUS_BAD_INPUT, "%s: cannot hold both reports", json.path);
-        return EXIT_TROUBLE;
-    }
+    Report report = {.shard = options->shard,
+                     .is_filtered = options->filter || options->only_case || options->last_report};
+    ReportFiles files = options->files;
+    PathList inputs = {0};
+    Baseline baseline;
     Plan plan;
-    if (!make_plan(stream, options, arena, &plan, error) || !prepare_file(arena, &json, error) ||
-        !prepare_file(arena, &junit, error))
+    if (!make_plan(stream, options, arena, &plan, &report.identity, error) ||
+        !list_inputs(options, arena, &inputs, error) ||
+        !conclusion_prepare(arena, &files, &inputs, &baseline, error))
         return EXIT_TROUBLE;
+    plan.baseline = &baseline;
+    plan.files = &files;
+    report.backends = plan.backends;
+    report.backend_count = plan.backend_count;
 
     Console console = {.stream = options->log,
                        .progress =
                            progress_start(options->progress, plan.cases.count, clock_seconds())};
-    Report report = {
-        .backends = plan.backends, .backend_count = plan.backend_count, .shard = options->shard};
-    bool ok = schedule_run(&plan, &console, arena, &report, error);
-    ok = write_file(&json, &report, error) && ok;
-    ok = write_file(&junit, &report, error) && ok;
-    console_print_summary(&console, &report);
-
-    const ExitStatus status = report_exit_status(&report);
-    if (ok && status == EXIT_TROUBLE)
-        explain_trouble(&plan, &report, error);
-    return ok || status == EXIT_CASE_FAILED ? status : EXIT_TROUBLE;
+    report.complete = schedule_run(&plan, &console, arena, &report, error);
+    return conclude(arena, &files, &baseline, &report, &console, error);
 }
 
 ExitStatus test_stream(const CaseStream *stream, const TestOptions *options, Error *error)

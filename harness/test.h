@@ -12,7 +12,9 @@ typedef struct {
     Examiner *examine; /* or NULL */
     Strictness strictness;
 
-    const char *filter; /* as for stream_select */
+    const char *filter;      /* as for stream_select */
+    const char *only_case;   /* an id, or NULL */
+    const char *last_report; /* whose unexpected results are the only cases to run, or NULL */
     Shard shard;
 
     /* Zero stands for the default. */
@@ -22,8 +24,11 @@ typedef struct {
 
     int stop; /* a descriptor that ends the run early once it can be read, or -1 */
     FILE *log;
-    FILE *progress;                     /* or NULL */
-    const char *json_path, *junit_path; /* or NULL */
+    FILE *progress; /* or NULL */
+    ReportFiles files;
+    const char *results_folder; /* that `examine` reads, or NULL */
+    Recipe recipe;
+    const char *settings; /* for RunIdentity */
 } TestOptions;
 
 /* Forks, so the caller must have no other threads. Always sets `error` for EXIT_TROUBLE. */

@@ -32,3 +32,16 @@ Outcome verdict_outcome(Verdict verdict)
 {
     return VERDICTS[verdict].outcome;
 }
+
+bool verdict_read(const Item *object, Verdict *verdict, Error *error)
+{
+    const char *names[VERDICT_COUNT + 1] = {0};
+    for (Verdict each = 0; each < VERDICT_COUNT; each++)
+        names[each] = VERDICTS[each].name;
+    const Item *item = item_required(object, "verdict", error);
+    int index = 0;
+    if (!item || !item_choice(item, names, &index, error))
+        return false;
+    *verdict = (Verdict)index;
+    return true;
+}

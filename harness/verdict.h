@@ -1,6 +1,8 @@
 /* What can be said of one backend on one case. */
 #pragma once
 
+#include "formats/document.h"
+
 typedef enum { OUTCOME_PASSED, OUTCOME_FAILED, OUTCOME_SKIPPED, OUTCOME_COUNT } Outcome;
 
 /* Zero is a verdict that does not pass, so that one left unset never does. */
@@ -24,3 +26,6 @@ const char *verdict_name(Verdict verdict);
 const char *outcome_name(Outcome outcome);
 
 Outcome verdict_outcome(Verdict verdict);
+
+/* From the member "verdict" of `object`. */
+bool verdict_read(const Item *object, Verdict *verdict, Error *error);

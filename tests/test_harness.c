@@ -36,8 +36,8 @@ static void set_up(void)
                             .backend_count = 2,
                             .jobs = 1,
                             .stop = -1,
-                            .json_path = scratch_path("report.json"),
-                            .junit_path = scratch_path("report.xml")};
+                            .files.json_path = scratch_path("report.json"),
+                            .files.junit_path = scratch_path("report.xml")};
 }
 
 static void open_cases(Level level)
@@ -62,7 +62,7 @@ static ExitStatus run_stream(void)
     fclose(options.log);
     ck_assert_msg(waitpid(-1, NULL, WNOHANG) < 0 && errno == ECHILD, "a worker was left behind");
     printed = file_text(scratch_path("log"));
-    report = json_file(options.json_path);
+    report = json_file(options.files.json_path);
     return status;
 }
 
@@ -206,7 +206,7 @@ START_TEST(an_interrupted_run_reports_what_it_has)
     ck_assert_int_eq(run_stream(), 3);
     ck_assert_str_eq(report_verdicts(report), "faulty=exact sound=exact");
     ck_assert_str_eq(json_at(report, "/complete"), "false");
-    ASSERT_CONTAINS(file_text(options.junit_path), "<error message=\"the run was cut short");
+    ASSERT_CONTAINS(file_text(options.files.junit_path), "<error message=\"the run was cut short");
     ck_assert(!strstr(printed, "conformant"));
 }
 END_TEST
@@ -328,7 +328,7 @@ START_TEST(reports_escape_names_and_what_a_backend_printed)
     ASSERT_CONTAINS(json_at(report, "/cases/0/id"), "/<\"\x1b\xc3\xa9\\xc3\n.json5");
     ck_assert_str_eq(json_at(report, "/cases/0/stderr"), "<lost> \"it\" & \x01\x1b[0m \\xff");
 
-    const char *xml = file_text(options.junit_path);
+    const char *xml = file_text(options.files.junit_path);
     ASSERT_CONTAINS(xml, "name=\"faulty\" tests=\"1\" failures=\"1\" errors=\"0\" skipped=\"0\">");
     ASSERT_CONTAINS(xml, "/&lt;&quot;\\x1b\xc3\xa9\\xc3&#10;.json5\"");
     ASSERT_CONTAINS(xml, "<failure type=\"crash\"");

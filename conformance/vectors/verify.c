@@ -52,7 +52,8 @@ ExitStatus vectors_verify(const char *vectors, const char *results, const CaseOp
         return EXIT_TROUBLE;
     }
     TestOptions judging = *options;
-    judging.backends = &(Backend){.name = "results"};
+    judging.backends = &(Backend){.name = "results", .features = ALL_FEATURES};
+    judging.results_folder = results;
     judging.backend_count = 1;
     judging.examine = examine;
 

@@ -64,6 +64,7 @@ bool backend_open(Arena *arena, const char *name, Backend *backend, Error *error
     if (!open_named(arena, name, backend, error))
         return false;
     backend->log = stderr;
+    backend->choice = name;
     return true;
 }
 
