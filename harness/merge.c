@@ -27,7 +27,8 @@ static bool read_part(Arena *arena, Part *part, Error *error)
 
 static bool have_same_backends(const Report *a, const Report *b)
 {
-    bool same = a->backend_count == b->backend_count;
+    bool same = a->backend_count == b->backend_count &&
+                a->identity.tests_reference == b->identity.tests_reference;
     for (size_t i = 0; same && i < a->backend_count; i++) {
         const Backend *x = &a->backends[i], *y = &b->backends[i];
         same = strcmp(x->name, y->name) == 0 && x->features == y->features &&

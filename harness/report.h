@@ -41,6 +41,7 @@ bool result_is_known_failure(const Result *result);
 typedef struct {
     size_t case_count; /* in all of them */
     Digest ids, sources;
+    bool tests_reference;
     const char *settings; /* the options that change cases or verdicts, in words */
 } RunIdentity;
 

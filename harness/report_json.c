@@ -201,6 +201,7 @@ static json_object *describe_shard(Writer *writer, const Report *report)
     add_text(writer, object, "ids", report->identity.ids.text);
     add_text(writer, object, "sources", report->identity.sources.text);
     add_text(writer, object, "settings", report->identity.settings);
+    add(writer, object, "tests_ref", json_object_new_boolean(report->identity.tests_reference));
 
     const Coverage *coverage = &report->coverage;
     json_object *bits = add(writer, object, "covered", json_object_new_array());

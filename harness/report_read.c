@@ -261,6 +261,7 @@ static bool read_shard(Reader *reader, const Item *shard, Report *report)
             read_digest(reader, shard, "ids", &identity->ids) &&
             read_digest(reader, shard, "sources", &identity->sources) &&
             read_text(reader, shard, "settings", &identity->settings) &&
+            item_bool(item_member(shard, "tests_ref"), &identity->tests_reference, reader->error) &&
             read_coverage(reader, shard, &report->coverage));
 }
 

@@ -77,6 +77,7 @@ static ExitStatus test_in(Arena *arena, const CaseStream *stream, const TestOpti
         !list_inputs(options, arena, &inputs, error) ||
         !conclusion_prepare(arena, &files, &inputs, &baseline, error))
         return EXIT_TROUBLE;
+    report.identity.tests_reference = plan.tests_reference;
     plan.baseline = &baseline;
     plan.files = &files;
     report.backends = plan.backends;

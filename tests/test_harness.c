@@ -97,7 +97,9 @@ START_TEST(a_fault_costs_exactly_one_result)
                      FAULTS[_i / 2].verdict));
     ASSERT_CONTAINS(printed, FAULTS[_i / 2].text);
     ck_assert_str_eq(strstr(printed, "\n5 passed"), "\n5 passed, 1 failed, 0 skipped\n");
-    ck_assert(!strstr(printed, "conformant"));
+    ck_assert(!strstr(printed, "; conformant"));
+    ASSERT_CONTAINS(printed, "of faulty:\n    failing: PRO-INT\n");
+    ASSERT_CONTAINS(printed, "of sound:\n    conformant on this suite: PRO-INT\n");
 }
 END_TEST
 
@@ -106,9 +108,10 @@ START_TEST(without_a_fault_the_backends_conform)
     open_victim_between_others();
     backends[1].obstacle = "no such device";
     ck_assert_int_eq(run_stream(), 0);
-    ck_assert_str_eq(printed, "faulty: 3 exact; conformant on the cases tested\n"
-                              "sound: not tested, since it is unavailable: no such device\n"
-                              "3 passed, 0 failed, 0 skipped\n");
+    ck_assert_str_eq(strstr(printed, "faulty: 3"),
+                     "faulty: 3 exact; conformant on the cases tested\n"
+                     "sound: not tested, since it is unavailable: no such device\n"
+                     "3 passed, 0 failed, 0 skipped\n");
 }
 END_TEST
 
