@@ -16,6 +16,13 @@ typedef struct {
     Tensor **outputs; /* not initialized */
 } Buffers;
 
+/* One of several valid cases that a backend is given at once. It must not change the inputs. */
+typedef struct {
+    const Graph *graph;
+    Buffers buffers;
+    bool has_run; /* set once the outputs are filled */
+} BatchEntry;
+
 /* Graphs have passed validation, unless the backend `is_outside`, and outlive what is compiled
  * from them. A failure's status gives the verdict: STATUS_ILLEGAL if the graph is refused as
  * illegal, STATUS_UNSUPPORTED if it is declined, STATUS_SYSTEM for a crash, STATUS_LATE for a
@@ -34,6 +41,9 @@ typedef struct {
     /* In place of compile, run and release: every invocation in one call. */
     bool (*execute)(const Backend *backend, const Graph *graph, const Buffers *buffers,
                     Error *error);
+    /* Runs as many of the entries as it can; each of the others then gets a call of its own. May
+     * be NULL. */
+    void (*execute_batch)(const Backend *backend, BatchEntry *entries, size_t count);
 } BackendCalls;
 
 struct Backend {
@@ -46,8 +56,9 @@ struct Backend {
     /* Not our code: it is given graphs in its own `version`, and illegal ones too. */
     bool is_outside;
     Version version;
-    double timeout; /* its own limit for one case, in seconds; or 0 */
-    FILE *log;      /* for what its programs print; or NULL */
+    double timeout;    /* its own limit for one case, in seconds; or 0 */
+    size_t batch_size; /* the most entries for `execute_batch`; 0 without that call */
+    FILE *log;         /* for what its programs print; or NULL */
 
     Features features; /* the profiles and extensions that it claims */
     Level level;

@@ -175,10 +175,15 @@ Finding judge_backend(Judge *judge, const Backend *backend)
     return finding;
 }
 
+Finding judge_finished_run(Judge *judge, const Backend *backend, Tensor *const *outputs)
+{
+    const Trial trial = trial_of(judge, backend);
+    return judge_trial(judge, &trial, outputs);
+}
+
 Finding judge_outputs(Judge *judge, Tensor *const *outputs)
 {
-    const Trial trial = trial_of(judge, NULL);
-    return judge_trial(judge, &trial, outputs);
+    return judge_finished_run(judge, NULL, outputs);
 }
 
 bool judge_sparse_companion(Judge *judge, Case *sparse, Error *error)

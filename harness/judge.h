@@ -27,6 +27,9 @@ Finding judge_reference(Judge *judge, const CaseStream *stream, size_t index);
 /* Judges a backend on the current case, which has `expected`. */
 Finding judge_backend(Judge *judge, const Backend *backend);
 
+/* The same, for a backend that has already given its outputs. */
+Finding judge_finished_run(Judge *judge, const Backend *backend, Tensor *const *outputs);
+
 /* Judges outputs that were produced elsewhere for the current case, which has `expected`. They are
  * indexed by invocation and then by output, and have the graph's types and shapes. */
 Finding judge_outputs(Judge *judge, Tensor *const *outputs);

@@ -1,8 +1,11 @@
 /* A case is a series of steps in one worker: the reference, then each backend. Every step is a
- * request of its own, so the parent always knows whom a crash or a hang belongs to. */
+ * request of its own, so the parent always knows whom a crash or a hang belongs to.
+ * For a backend that takes batches, a worker gets a share of several cases, and first tries them
+ * together. That can only spare the backend its steps: if the try is lost, nobody is blamed. */
 #include "harness/schedule.h"
 
 #include "base/clock.h"
+#include "harness/batch.h"
 #include "harness/worker.h"
 
 enum { REFERENCE = 0 }; /* its place among the backends */
@@ -10,20 +13,25 @@ enum { REFERENCE = 0 }; /* its place among the backends */
 typedef struct {
     size_t position; /* among the selected cases */
     size_t backend;
+    size_t batch; /* if not 0, the step is the try of this many cases, from `position` on */
 } Step;
 
 typedef struct {
     /* A step may run the backend several times, and each run has a time limit of its own. */
-    enum { STEP_ENDS, BACKEND_STARTS, BACKEND_STOPS } event;
+    enum { STEP_ENDS, BACKEND_STARTS, BACKEND_STOPS, BATCH_SETTLES } event;
     Finding finding;
     /* After the reference's step: */
     bool backends_can_run;
     Coverage coverage;
+    /* With BATCH_SETTLES: */
+    Step settled;
+    double seconds;
 } Reply;
 
 /* What one worker is doing. */
 typedef struct {
     Step step;
+    size_t share_end;    /* the position after its last case */
     size_t next_backend; /* the first without a result */
     double reference_seconds;
     Coverage coverage;
@@ -66,6 +74,34 @@ static void announce(void *channel, bool backend_runs)
     worker_reply(*(const int *)channel, &reply, sizeof reply);
 }
 
+typedef struct {
+    int channel;
+    Step first;
+} BatchOrigin;
+
+static void announce_settled(void *context, size_t which, const Finding *finding, double seconds)
+{
+    const BatchOrigin *origin = context;
+    const Reply reply = {.event = BATCH_SETTLES,
+                         .finding = *finding,
+                         .settled = {origin->first.position + which, origin->first.backend, 0},
+                         .seconds = seconds};
+    worker_reply(origin->channel, &reply, sizeof reply);
+}
+
+static void try_batch(const Plan *plan, const Judge *judge, Step step, int channel)
+{
+    BatchOrigin origin = {channel, step};
+    const Batch batch = {plan->stream, &plan->cases.items[step.position], step.batch,
+                         announce_settled, &origin};
+    for (size_t i = 0; i < plan->backend_count; i++) {
+        origin.first.backend = i;
+        if (plan->backends[i].batch_size > 0 && !plan->backends[i].obstacle)
+            batch_judge(&batch, judge, &plan->backends[i]);
+    }
+    worker_reply(channel, &(Reply){.event = STEP_ENDS}, sizeof(Reply));
+}
+
 static void serve(const void *context, int channel)
 {
     const Plan *plan = context;
@@ -77,6 +113,10 @@ static void serve(const void *context, int channel)
                    .stopwatch = {announce, &channel}};
     Step step;
     while (worker_next_request(channel, &step, sizeof step)) {
+        if (step.batch > 0) {
+            try_batch(plan, &judge, step, channel);
+            continue;
+        }
         const Reply reply = judge.threads ? take_step(plan, &judge, step)
                                           : (Reply){.finding = finding_untested(&error)};
         worker_reply(channel, &reply, sizeof reply);
@@ -211,19 +251,43 @@ static bool begin_step(Schedule *schedule, Worker *worker, Job *job, size_t back
             return false;
     }
     job->step.backend = backend;
-    worker_ask(worker, &job->step, sizeof job->step,
-               time_limit(plan, job, backend != REFERENCE && !plan->examine));
+    worker_ask(
+        worker, &job->step, sizeof job->step,
+        time_limit(plan, job, job->step.batch > 0 || (backend != REFERENCE && !plan->examine)));
     return true;
+}
+
+/* What every backend that takes batches can take, but no more than keeps all workers busy. */
+static size_t next_share(const Schedule *schedule)
+{
+    const Plan *plan = schedule->plan;
+    size_t share = (plan->cases.count - schedule->started + plan->jobs - 1) / plan->jobs;
+    bool is_wanted = false;
+    for (size_t i = 0; i < plan->backend_count; i++) {
+        const size_t size = plan->backends[i].batch_size;
+        is_wanted |= size > 0;
+        share = size > 0 && size < share ? size : share;
+    }
+    return is_wanted ? share : 1;
 }
 
 static bool begin_next_case(Schedule *schedule, Worker *worker, Job *job)
 {
-    const bool none_left = schedule->started == schedule->plan->cases.count;
+    Step step = {.position = job->step.position + (job->step.batch == 0)};
+    size_t share_end = job->share_end;
+    const bool needs_share = step.position >= share_end;
+    const bool none_left = needs_share && schedule->started == schedule->plan->cases.count;
     if (job->suspect || none_left)
         worker_stop(worker);
     if (none_left)
         return true;
-    *job = (Job){.step.position = schedule->started++,
+    if (needs_share) {
+        const size_t share = next_share(schedule);
+        step = (Step){.position = schedule->started, .batch = share > 1 ? share : 0};
+        share_end = schedule->started += share;
+    }
+    *job = (Job){.step = step,
+                 .share_end = share_end,
                  .next_backend = backend_after(schedule->plan, REFERENCE)};
     return begin_step(schedule, worker, job, REFERENCE);
 }
@@ -243,12 +307,30 @@ static void finish_case(Schedule *schedule, const Job *job)
     schedule->finished_count++;
 }
 
+static bool attend_batch(Schedule *schedule, Worker *worker, Job *job, const Reply *reply)
+{
+    if (!reply || reply->event == STEP_ENDS)
+        return begin_next_case(schedule, worker, job);
+    worker_await(worker, time_limit(schedule->plan, job, true));
+    return record(schedule, reply->settled, &reply->finding, "", reply->seconds);
+}
+
+static void skip_settled(const Schedule *schedule, Job *job)
+{
+    const size_t width = schedule->plan->backend_count;
+    const Result *row = &schedule->table[job->step.position * width];
+    while (job->next_backend < width && row[job->next_backend].id)
+        job->next_backend = backend_after(schedule->plan, job->next_backend);
+}
+
 static bool attend(Schedule *schedule, Worker *worker, Job *job)
 {
     Reply reply;
     const WorkerNews news = worker_check(worker, &reply, sizeof reply);
     if (news.state == WORKER_BUSY)
         return true;
+    if (job->step.batch > 0)
+        return attend_batch(schedule, worker, job, news.state == WORKER_REPLIED ? &reply : NULL);
     if (news.state == WORKER_REPLIED && reply.event != STEP_ENDS) {
         worker_await(worker, time_limit(schedule->plan, job, reply.event == BACKEND_STARTS));
         return true;
@@ -258,6 +340,7 @@ static bool attend(Schedule *schedule, Worker *worker, Job *job)
     if (!end_step(schedule, worker, job, &reply, news.seconds))
         return false;
 
+    skip_settled(schedule, job);
     if (job->next_backend == schedule->plan->backend_count) {
         finish_case(schedule, job);
         return begin_next_case(schedule, worker, job);

@@ -16,6 +16,8 @@ typedef struct {
 } Adapter;
 
 static const Adapter ADAPTERS[] = {
+    {"mlir", mlir_adapter_open},
+    {"iree", iree_adapter_open},
     {NULL, NULL},
 };
 
