@@ -28,7 +28,7 @@ static const char *written(Graph *graph, const char *function)
 {
     static char text[4096];
     FILE *stream = fmemopen(text, sizeof text, "w");
-    const bool ok = mlir_write_function(graph, function, stream, &error);
+    const bool ok = mlir_write_function(graph, function, MLIR_CUSTOM_FORM, stream, &error);
     fclose(stream);
     graph_destroy(graph);
     return ok ? text : NULL;

@@ -12,10 +12,14 @@ bool mlir_recognize(Bytes content);
  * `source` may be NULL. */
 Graph *mlir_read(Bytes content, const char *source, Error *error);
 
+/* The custom form of operators reads better, but changes between releases of MLIR. */
+typedef enum { MLIR_CUSTOM_FORM, MLIR_GENERIC_FORM } MlirForm;
+
 /* Writes the graph's variables and one function, so several graphs can share a module. Unless
  * `name` is "main", variable v is called `name`.v. Nodes must be in the order that validation gives
  * them, but need not be legal. A failure leaves part of the text in the stream. */
-bool mlir_write_function(const Graph *graph, const char *name, FILE *stream, Error *error);
+bool mlir_write_function(const Graph *graph, const char *name, MlirForm form, FILE *stream,
+                         Error *error);
 
 /* A module with the function `main`. */
 bool mlir_write(const Graph *graph, FILE *stream, Error *error);

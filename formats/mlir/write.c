@@ -16,6 +16,7 @@ enum {
 typedef struct {
     const Graph *graph;
     const char *function;
+    MlirForm form;
     FILE *stream;
     Error *error;
     bool failed;
@@ -180,6 +181,16 @@ static void write_word(Writer *writer, Attribute which, const char *word)
         REFUSE(writer, "MLIR cannot express this %s", ATTRIBUTES[which].name);
 }
 
+static void write_choice(Writer *writer, Attribute which, unsigned choice)
+{
+    const bool is_generic = writer->form == MLIR_GENERIC_FORM;
+    if (is_generic)
+        fprintf(writer->stream, "#tosa.%s<",
+                which == ATTR_MODE ? "resize_mode" : ATTRIBUTES[which].name);
+    write_word(writer, which, mlir_choice_name(which, choice));
+    put(writer, is_generic ? ">" : "");
+}
+
 /* It has the type of the node's input. */
 static void write_element(Writer *writer, const Node *node, Attribute which, double value)
 {
@@ -208,9 +219,7 @@ static void write_attribute(Writer *writer, const Node *node, Attribute which)
     case KIND_INT32_LIST: write_list(writer, which, field); break;
     case KIND_INT32: fprintf(writer->stream, "%" PRId32 " : i32", *(const int32_t *)field); break;
     case KIND_DTYPE: write_word(writer, which, MLIR_ELEMENT_TYPES[*(const DType *)field]); break;
-    case KIND_ENUM:
-        write_word(writer, which, mlir_choice_name(which, *(const unsigned *)field));
-        break;
+    case KIND_ENUM: write_choice(writer, which, *(const unsigned *)field); break;
     case KIND_BOOL: put(writer, *(const bool *)field ? "true" : "false"); break;
     case KIND_ELEMENT: write_element(writer, node, which, *(const double *)field); break;
     case KIND_STRING: mlir_print_string(writer->stream, *(const char *const *)field); break;
@@ -286,7 +295,8 @@ static void write_regions(Writer *writer, const Node *node)
 static void write_operator(Writer *writer, Names names, const Node *node)
 {
     const bool has_regions = node->op == OP_COND_IF || node->op == OP_WHILE_LOOP;
-    const bool is_generic = has_regions || node->op == OP_CONST;
+    const bool is_generic =
+        writer->form == MLIR_GENERIC_FORM || has_regions || node->op == OP_CONST;
     fprintf(writer->stream, is_generic ? "\"%s\"(" : "%s ", mlir_op_name(node->op).text);
     write_uses(writer, names, &node->inputs);
     put(writer, node->op == OP_CONST ? ") <" : is_generic ? ")" : "");
@@ -419,7 +429,8 @@ static void write_graph(Writer *writer)
     put(writer, "\n");
 }
 
-bool mlir_write_function(const Graph *graph, const char *name, FILE *stream, Error *error)
+bool mlir_write_function(const Graph *graph, const char *name, MlirForm form, FILE *stream,
+                         Error *error)
 {
     if (graph->version != TOSA_1_0)
         return FAIL(error, STATUS_UNSUPPORTED, "MLIR holds TOSA 1.0, and the graph is %s",
@@ -428,8 +439,12 @@ bool mlir_write_function(const Graph *graph, const char *name, FILE *stream, Err
     if (!c_locale)
         return FAIL_ERRNO(error, "cannot create the C locale");
     const locale_t callers_locale = uselocale(c_locale);
-    Writer writer = {
-        .graph = graph, .function = name, .stream = stream, .error = error, .depth = 1};
+    Writer writer = {.graph = graph,
+                     .function = name,
+                     .form = form,
+                     .stream = stream,
+                     .error = error,
+                     .depth = 1};
     writer.copies = arena_allocate(&writer.arena, graph->blocks.count, sizeof(size_t), error);
     note(&writer, writer.copies);
     if (writer.copies)
@@ -443,7 +458,7 @@ bool mlir_write_function(const Graph *graph, const char *name, FILE *stream, Err
 bool mlir_write(const Graph *graph, FILE *stream, Error *error)
 {
     fputs("module {\n", stream);
-    const bool ok = mlir_write_function(graph, "main", stream, error);
+    const bool ok = mlir_write_function(graph, "main", MLIR_CUSTOM_FORM, stream, error);
     fputs("}\n", stream);
     return ok;
 }

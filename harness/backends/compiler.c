@@ -56,10 +56,13 @@ const char *compiler_find_beside(Arena *arena, const char *program, const char *
     return found;
 }
 
-bool compiler_is_missing(Arena *arena, Backend *backend, const char *advice, Error *error)
+bool compiler_is_missing(Arena *arena, Backend *backend, const Error *search, const char *advice,
+                         Error *error)
 {
-    if (error->status == STATUS_UNSUPPORTED)
-        backend->obstacle = arena_printf(arena, error, "%s; %s", error->message, advice);
+    if (search->status == STATUS_UNSUPPORTED)
+        backend->obstacle = arena_printf(arena, error, "%s; %s", search->message, advice);
+    else
+        *error = *search;
     return backend->obstacle;
 }
 
@@ -179,7 +182,8 @@ static bool write_unit(const Compiler *compiler, Unit *unit, Arena *arena, Error
     MemoryFile file;
     if (!memory_file_open(&file, error))
         return false;
-    bool ok = mlir_write_function(unit->entry->graph, unit->function, file.stream, error);
+    bool ok = mlir_write_function(unit->entry->graph, unit->function, MLIR_GENERIC_FORM,
+                                  file.stream, error);
     if (ok && unit->entry->buffers.invocation_count > 0)
         compiler->write_caller(unit, file.stream);
     Bytes text;

@@ -65,4 +65,5 @@ const char *compiler_find_beside(Arena *arena, const char *program, const char *
                                  Error *error);
 
 /* Turns a failure to find a tool into the backend's obstacle. False for any other failure. */
-bool compiler_is_missing(Arena *arena, Backend *backend, const char *advice, Error *error);
+bool compiler_is_missing(Arena *arena, Backend *backend, const Error *search, const char *advice,
+                         Error *error);

@@ -166,13 +166,14 @@ bool iree_adapter_open(Arena *arena, Backend *backend, Error *error)
         .calls = &COMPILER_CALLS,
         .settings = iree,
     };
+    Error search;
     iree->compile =
-        find_tool(arena, "iree-compile", PACKAGE "compiler/_mlir_libs/iree-compile", error);
+        find_tool(arena, "iree-compile", PACKAGE "compiler/_mlir_libs/iree-compile", &search);
     if (iree->compile)
         iree->run =
-            find_tool(arena, "iree-run-module", PACKAGE "_runtime_libs/iree-run-module", error);
+            find_tool(arena, "iree-run-module", PACKAGE "_runtime_libs/iree-run-module", &search);
     if (!iree->run)
-        return compiler_is_missing(arena, backend,
+        return compiler_is_missing(arena, backend, &search,
                                    "pip install iree-base-compiler iree-base-runtime, or "
                                    "set " SETTING " to the folder of iree-compile",
                                    error);

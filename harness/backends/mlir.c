@@ -1,6 +1,7 @@
 /* Upstream MLIR: mlir-opt validates and lowers to the LLVM dialect, and mlir-runner runs that. The
  * generated program reads every input from stdin, and writes every output to stdout. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/file.h"
 #include "formats/mlir/dialect.h"
@@ -11,9 +12,10 @@
 
 #define SETTING "TOSACHECK_MLIR"
 
-#define VALIDATE                                                                     \
-    "tosa-attach-target{specification_version=1.0 level=8k profiles=pro_int,pro_fp " \
-    "extensions=int16,int4,bf16,fp8e4m3,fp8e5m2,fft,variable,controlflow,dynamic,"   \
+/* At level 8K, MLIR 22 refuses every PAD above rank 3. */
+#define VALIDATE                                                                       \
+    "tosa-attach-target{specification_version=1.0 level=none profiles=pro_int,pro_fp " \
+    "extensions=int16,int4,bf16,fp8e4m3,fp8e5m2,fft,variable,controlflow,dynamic,"     \
     "doubleround,inexactround},tosa-validate{strict-op-spec-alignment}"
 #define TO_LOOPS                                                                                 \
     "tosa-to-mlprogram,func.func(tosa-to-scf,tosa-optional-decompositions,tosa-to-linalg-named," \
@@ -120,6 +122,27 @@ static void write_main(const Build *build, FILE *stream)
 
 /* Running it */
 
+/* Validation leaves a TOSA attribute on the module, and mlir-runner does not know that dialect. */
+static bool remove_target(const Build *build, const char *path)
+{
+    static const char START[] = "module attributes {tosa.target_env";
+    Bytes text;
+    if (!file_map(build->arena, path, &text, build->error))
+        return false;
+    const uint8_t *end = text.data + text.size;
+    const uint8_t *line = memmem(text.data, text.size, START, strlen(START));
+    const uint8_t *rest = line ? memchr(line, '\n', (size_t)(end - line)) : NULL;
+    if (!rest)
+        return true;
+    OutputFile file;
+    if (!output_open(&file, path, build->error))
+        return false;
+    fwrite(text.data, 1, (size_t)(line - text.data), file.stream);
+    fputs("module {", file.stream);
+    fwrite(rest, 1, (size_t)(end - rest), file.stream);
+    return output_commit(&file, build->error);
+}
+
 static bool write_inputs(const Build *build, const char *path)
 {
     OutputFile file;
@@ -162,7 +185,7 @@ static bool read_outputs(const Build *build, const char *path)
 static bool run(Build *build)
 {
     const Mlir *mlir = build->backend->settings;
-    const char *lowered = path_join(build->arena, build->folder, "lowered.mlirbc", build->error);
+    const char *lowered = path_join(build->arena, build->folder, "lowered.mlir", build->error);
     const char *inputs = path_join(build->arena, build->folder, "inputs", build->error);
     const char *outputs = path_join(build->arena, build->folder, "outputs", build->error);
     if (!lowered || !inputs || !outputs)
@@ -174,7 +197,6 @@ static bool run(Build *build)
                                build->module,
                                runs ? lowering : CHECK_ONLY,
                                "--mlir-print-op-on-diagnostic=false",
-                               "--emit-bytecode",
                                "-o",
                                lowered,
                                NULL};
@@ -183,7 +205,7 @@ static bool run(Build *build)
     if (!build_run_tool(build, (Subprocess){.argv = opt}, STATUS_ILLEGAL))
         return false;
     return !runs ||
-           (write_inputs(build, inputs) &&
+           (remove_target(build, lowered) && write_inputs(build, inputs) &&
             build_run_tool(build, (Subprocess){.argv = runner, .input = inputs, .output = outputs},
                            STATUS_UNSUPPORTED) &&
             read_outputs(build, outputs));
@@ -219,14 +241,15 @@ bool mlir_adapter_open(Arena *arena, Backend *backend, Error *error)
         .version = TOSA_1_0,
         .batch_size = 64,
         .features = ALL_FEATURES & ~EXT_INEXACTROUND, /* of which it lowers nothing */
-        .level = LEVEL_8K,
+        .level = LEVEL_NONE,
         .calls = &COMPILER_CALLS,
         .settings = mlir,
     };
-    if (!find_tools(arena, mlir, error))
+    Error search;
+    if (!find_tools(arena, mlir, &search))
         return compiler_is_missing(
-            arena, backend, "install mlir-22-tools, or set " SETTING " to the folder of mlir-opt",
-            error);
+            arena, backend, &search,
+            "install mlir-22-tools, or set " SETTING " to the folder of mlir-opt", error);
     backend->description = arena_printf(arena, error, "upstream MLIR, with %s", mlir->opt);
     return backend->description;
 }
