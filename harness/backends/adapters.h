@@ -7,4 +7,4 @@
  * failure: it sets `obstacle`, which says what to install. */
 typedef bool AdapterOpen(Arena *arena, Backend *backend, Error *error);
 
-AdapterOpen arm_open;
+AdapterOpen mlir_adapter_open, iree_adapter_open, arm_adapter_open;

@@ -71,7 +71,7 @@ static bool set_runner(Arena *arena, const char *program, Backend *backend, Erro
     return command[0] && runner.command && backend->settings;
 }
 
-bool arm_open(Arena *arena, Backend *backend, Error *error)
+bool arm_adapter_open(Arena *arena, Backend *backend, Error *error)
 {
     static const BackendCalls CALLS = {.execute = execute};
     *backend = OUTSIDE_BACKEND;

@@ -19,7 +19,9 @@ typedef struct {
 } Adapter;
 
 static const Adapter ADAPTERS[] = {
-    {"arm", arm_open},
+    {"mlir", mlir_adapter_open},
+    {"iree", iree_adapter_open},
+    {"arm", arm_adapter_open},
 };
 
 static bool is_plugin(const char *path)
@@ -74,6 +76,7 @@ bool backend_open(Arena *arena, const char *name, Backend *backend, Error *error
     if (!open_named(arena, name, backend, error))
         return false;
     backend->log = stderr;
+    backend->choice = name;
     return true;
 }
 
