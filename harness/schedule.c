@@ -222,7 +222,7 @@ static bool settle_rejection(Schedule *schedule, Job *job, const Finding *findin
 {
     const Plan *plan = schedule->plan;
     const Step step = {job->step.position,
-                       plan->tests_reference ? REFERENCE : kind_after(plan, REFERENCE, false)};
+                       plan->tests_reference ? REFERENCE : kind_after(plan, REFERENCE, false), 0};
     job->is_illegal = true;
     job->next_backend = kind_after(plan, job->next_backend - 1, true);
     return step.backend == plan->backend_count || record(schedule, step, finding, "", seconds);
