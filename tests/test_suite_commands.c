@@ -77,6 +77,8 @@ END_TEST
 START_TEST(zeros_fail_a_long_sum)
 {
     succeed("gen quick --filter conv2d/bf16*/long --output-dir v --emit bin");
+    succeed("gen v --output-dir again --emit bin"); /* which has its companion already */
+    shell("diff -r v again");
     shell(COPY_EXPECTED);
     succeed("verify v --results r");
     shell("for file in $(find r -type f); do"

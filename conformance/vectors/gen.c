@@ -14,6 +14,7 @@ typedef struct {
     const GenOptions *options;
     CaseStream stream;
     Selection cases;
+    NameTable ids; /* of those cases */
     VectorFolder *folder;
     Threads *case_threads; /* for the reference, where there is only one case */
 
@@ -29,24 +30,32 @@ typedef struct {
     Error omission;
 } Yield;
 
+static bool run_and_write(const Generation *generation, Case *test, Vector vector, Yield *yield,
+                          Error *error)
+{
+    Buffers buffers;
+    if (!buffers_create(&test->arena, test, &buffers, error) ||
+        !backend_execute(vector.reference, test->graph, vector.threads, &buffers, error))
+        return false;
+    vector.test = test;
+    vector.expected = buffers.outputs;
+    const bool ok = vector_write(&vector, &generation->options->contents, generation->folder,
+                                 &yield->omission, error);
+    yield->written += ok;
+    return ok;
+}
+
 static bool write_companion(const Generation *generation, Judge *judge, Vector vector, Yield *yield,
                             Error *error)
 {
+    vector.id = arena_printf(&judge->test.arena, error, "%s-sparse", vector.id);
+    if (!vector.id)
+        return false;
+    if (names_find(&generation->ids, vector.id)) /* as where the source is vectors too */
+        return true;
     Case sparse = {0};
-    Buffers buffers;
-    bool ok = judge_sparse_companion(judge, &sparse, error);
-    if (ok && sparse.graph) {
-        vector.id = arena_printf(&sparse.arena, error, "%s-sparse", vector.id);
-        ok = vector.id && buffers_create(&sparse.arena, &sparse, &buffers, error) &&
-             backend_execute(vector.reference, sparse.graph, vector.threads, &buffers, error);
-    }
-    if (ok && sparse.graph) {
-        vector.test = &sparse;
-        vector.expected = buffers.outputs;
-        ok = vector_write(&vector, &generation->options->contents, generation->folder,
-                          &yield->omission, error);
-        yield->written += ok;
-    }
+    const bool ok = judge_sparse_companion(judge, &sparse, error) &&
+                    (!sparse.graph || run_and_write(generation, &sparse, vector, yield, error));
     case_release(&sparse);
     return ok;
 }
@@ -183,6 +192,11 @@ static bool generate(Arena *arena, const GenOptions *options, Error *error)
         return FAIL(error, STATUS_BAD_INPUT,
                     "nothing was written: the filter and shard leave none of the %zu cases",
                     generation.stream.count);
+    for (size_t i = 0; i < generation.cases.count; i++) {
+        SelectedCase *selected = &generation.cases.items[i];
+        if (!names_put(&generation.ids, arena, selected->id, selected, error))
+            return false;
+    }
     generation.folder = vector_folder_open(arena, options->output_folder, error);
     Commit commit;
     if (!generation.folder || !write_cases(&generation, error) ||
