@@ -6,7 +6,10 @@
 #include "harness/judge.h"
 #include "harness/precision/allowance.h"
 #include "harness/precision/step.h"
+#include "harness/test.h"
 #include "ref/ref.h"
+#include "tests/support/clamp_case.h"
+#include "tests/support/faulty_backend.h"
 #include "tests/support/notation.h"
 #include "tests/support/testing.h"
 #include "tosa/builder.h"
@@ -379,6 +382,54 @@ START_TEST(a_branch_is_as_certain_as_what_it_ran)
 }
 END_TEST
 
+static const char *name_built(const void *source, size_t index, Arena *own, Error *failure)
+{
+    return "network";
+}
+
+/* Through a worker, as `tosacheck test` does it. */
+static const char *report_on_network(double timeout)
+{
+    start_graph();
+    build_output(&builder, unary(OP_ABS, unary(OP_EXP, input("FP32[2] 0 -inf"))));
+    const TestOptions options = {.reference = &REFERENCE_BACKEND,
+                                 .backends = &BACKEND,
+                                 .backend_count = 1,
+                                 .timeout = timeout,
+                                 .stop = -1,
+                                 .log = fopen(scratch_path("log"), "w"),
+                                 .json_path = scratch_path("report.json")};
+    test_stream(&(CaseStream){1, NULL, name_built, load_built}, &options, &error);
+    fclose(options.log);
+    graph_destroy(builder.block->graph);
+    return file_text(options.json_path);
+}
+
+START_TEST(reports_give_the_end_to_end_error)
+{
+    habits = (Habits){skew_joined, .skew = 0x1p-20};
+    const char *report = report_on_network(0);
+    ck_assert_msg(strstr(report, "\"verdict\": \"within-tolerance\"") &&
+                      strstr(report, "\"end_to_end\": { \"largest_absolute\": 9.53674316e-07, "
+                                     "\"largest_ulp\": 8, \"sqnr_db\": 120.41"),
+                  "%s", report);
+    ck_assert(strstr(file_text(scratch_path("log")), "largest in ulp 8, SQNR 120.4 dB"));
+}
+END_TEST
+
+static void hang_alone(const Step *step, Tensor *results)
+{
+    fault_strike(graph_only_operator(step->graph) ? FAULT_HANG : FAULT_NONE);
+    skew_joined(step, results);
+}
+
+START_TEST(a_replay_has_the_time_limit_of_the_backend)
+{
+    habits = (Habits){hang_alone, .skew = 0x1p-20};
+    ck_assert(strstr(report_on_network(0.2), "\"verdict\": \"timeout\""));
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_backend_that_writes_zeros_passes_nothing_else);
@@ -387,6 +438,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_sloppy_backend_fails_nothing);
     tcase_add_loop_test(tests, a_long_convolution_is_also_run_on_sparse_data, 0, 2);
     tcase_add_test(tests, a_chain_of_exact_steps_has_no_latitude);
+    tcase_add_test(tests, reports_give_the_end_to_end_error);
+    tcase_add_test(tests, a_replay_has_the_time_limit_of_the_backend);
     tcase_add_test(tests, a_network_has_an_adjustable_limit);
     tcase_add_test(tests, replay_finds_what_the_limit_would_hide);
     tcase_add_test(tests, cancellation_lowers_the_limit);

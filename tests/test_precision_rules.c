@@ -2,6 +2,8 @@
  * worked out from the specification's formulas, those of elementary functions with NumPy. */
 #include <stdio.h>
 
+#include "formats/descriptor.h"
+#include "formats/json5.h"
 #include "harness/backends/built_in.h"
 #include "harness/judge.h"
 #include "tests/support/notation.h"
@@ -319,6 +321,23 @@ START_TEST(statistics_apply_to_the_data_sets)
 }
 END_TEST
 
+START_TEST(reads_the_data_set_of_an_arm_case)
+{
+    Arena arena = {0};
+    Error error;
+    const char *text = arena_printf(
+        &arena, &error,
+        "{tosa_file: 't', ifm_name: [], ifm_file: [], ofm_name: ['y'], ofm_file: ['y.npy'],"
+        " meta: {compliance: {tensors: {y: {dot_product_info: {s: %d}}}}}}",
+        _i);
+    const Item *root = json5_read_file(&arena, scratch_file("desc.json", text), &error);
+    Descriptor descriptor = {0};
+    ASSERT_OK(root && descriptor_read(&arena, root, &descriptor, &error), &error);
+    ck_assert_int_eq(descriptor.has_data_set ? descriptor.data_set : -1, _i);
+    arena_release(&arena);
+}
+END_TEST
+
 START_TEST(a_bound_that_zeros_meet_is_inconclusive_without_a_backend)
 {
     const Edge sum = {OP_REDUCE_SUM, "FP16[2048] 0.1"};
@@ -333,5 +352,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_failure_gives_the_rule_the_bound_and_the_error);
     tcase_add_test(tests, exact_leaves_no_latitude);
     tcase_add_loop_test(tests, statistics_apply_to_the_data_sets, 0, COUNT_OF(STATISTICS));
+    tcase_add_loop_test(tests, reads_the_data_set_of_an_arm_case, -1, 6);
     tcase_add_test(tests, a_bound_that_zeros_meet_is_inconclusive_without_a_backend);
 }
