@@ -229,6 +229,7 @@ $(ARM_CASES)/complete: scripts/arm-cases $(ARM_TOOLS)/requirements.txt
 
 crosscheck: $(BUILD)/tosacheck $(ARM_CASES)/complete
 	@$(ARM_PYTHON) scripts/crosscheck --program $< $(if $(SAMPLE),--sample) $(ARM_CASES) $(LEGACY)
+	@$(ARM_PYTHON) scripts/crosscheck-precision --program $< $(BUILD)/crosscheck/precision
 	@$(ARM_PYTHON) scripts/crosscheck-vectors --program $<
 
 clean:
