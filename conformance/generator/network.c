@@ -139,7 +139,9 @@ static Pattern draw_pattern(const Network *network, const Variant *variant)
         dtype_is_float(plan->second->types.out))
         return DATA_SMALL;
     /* The ends of a range are where rewriting a pair of operators goes wrong. */
-    return plan->number % 2 == 0 ? DATA_SPECIAL : DATA_RANDOM;
+    if (network->attempt->tries < TRIES_FOR_A_WISH)
+        return plan->number % 2 == 0 ? DATA_SPECIAL : DATA_RANDOM;
+    return DATA_SMALL;
 }
 
 /* Sets `sources` to the known tensors that the recipe's inputs are. */
