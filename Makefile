@@ -56,7 +56,6 @@ quote = '$(subst ','\'',$1)'
 
 .PHONY: aarch64 manifest bench-runtime bench-arm arm-tools crosscheck all check conformance bench lint format goldens objects clean FORCE
 .DELETE_ON_ERROR:
-.SECONDARY:
 
 all: $(BUILD)/tosacheck $(BUILD)/tosa_reference_model $(BUILD)/libtosacheck.a
 
