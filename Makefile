@@ -56,7 +56,6 @@ quote = '$(subst ','\'',$1)'
 
 .PHONY: aarch64 manifest bench-runtime bench-arm arm-tools crosscheck all check conformance bench lint format goldens objects clean FORCE
 .DELETE_ON_ERROR:
-.SECONDARY:
 
 all: $(BUILD)/tosacheck $(BUILD)/tosa_reference_model $(BUILD)/libtosacheck.a
 
@@ -229,6 +228,7 @@ $(ARM_CASES)/complete: scripts/arm-cases $(ARM_TOOLS)/requirements.txt
 
 crosscheck: $(BUILD)/tosacheck $(ARM_CASES)/complete
 	@$(ARM_PYTHON) scripts/crosscheck --program $< $(if $(SAMPLE),--sample) $(ARM_CASES) $(LEGACY)
+	@$(ARM_PYTHON) scripts/crosscheck-precision --program $< $(BUILD)/crosscheck/precision
 	@$(ARM_PYTHON) scripts/crosscheck-vectors --program $<
 
 clean:
