@@ -120,6 +120,11 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(call objects_of,$(TEST_SUPPORT_SOURCE
 	@mkdir -p $(@D)
 	$(call say,link)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS) $$(pkg-config --libs check)
 
+$(BUILD)/tests/plugins/%.so: tests/plugins/%.c $(wildcard include/tosacheck/*.h)
+	@mkdir -p $(@D)
+	$(call say,cc)$(CC) -Iinclude $(WARNINGS) -shared -fPIC -o $@ $< -lm
+
+$(BUILD)/tests/test_plugins: | $(BUILD)/tests/plugins/faulty.so
 $(BUILD)/tests/test_api: $(BUILD)/libtosacheck.a
 $(call objects_of,$(TEST_SOURCES) $(TEST_SUPPORT_SOURCES)): | deps-test
 
