@@ -13,13 +13,19 @@
 
 enum { CASE_COUNT = 8, VICTIM = 2 };
 
+#define GRAPH                                                                              \
+    "func.func @main(%%x: tensor<6xi32> {tosa.tensor_name = \"%s\"}) -> tensor<6xi32> {\n" \
+    "  %%y = tosa.bitwise_not %%x : (tensor<6xi32>) -> tensor<6xi32>\n"                    \
+    "  return %%y : tensor<6xi32>\n}\n"
+
 static Arena arena;
 static Error error;
+static const char *tries_path;
 
 /* Workers are other processes, so they tell of each try in a file. */
 static void note_try(size_t count)
 {
-    FILE *file = fopen(scratch_path("tries"), "a");
+    FILE *file = fopen(tries_path, "a");
     fprintf(file, "%zu ", count);
     fclose(file);
 }
@@ -27,16 +33,17 @@ static void note_try(size_t count)
 /* Every case but the victim must be exact. */
 static void run_cases(const Backend *backend, TestOptions options, const char *victims_verdict)
 {
-    const char *folder = scratch_path("cases"), *expected = "";
+    const char *paths[CASE_COUNT], *expected = "";
     for (int i = 0; i < CASE_COUNT; i++) {
-        clamp_case(arena_printf(&arena, &error, "cases/%d.json5", i),
-                   (ClampCase){.input_name = i == VICTIM ? "victim" : NULL});
+        paths[i] = scratch_file(arena_printf(&arena, &error, "%d.mlir", i),
+                                arena_printf(&arena, &error, GRAPH, i == VICTIM ? "victim" : "x"));
         expected = arena_printf(&arena, &error, "%s%s%s=%s", expected, i ? " " : "", backend->name,
                                 i == VICTIM ? victims_verdict : "exact");
     }
-    scratch_file("tries", "");
+    tries_path = scratch_file("tries", "");
     CaseStream stream;
-    ASSERT_OK(file_stream_open(&arena, &folder, 1, &(CaseOptions){0}, &stream, &error), &error);
+    ASSERT_OK(file_stream_open(&arena, paths, CASE_COUNT, &(CaseOptions){0}, &stream, &error),
+              &error);
     options.reference = &REFERENCE_BACKEND;
     options.backends = backend;
     options.backend_count = 1;
@@ -128,7 +135,7 @@ START_TEST(a_failing_batch_drops_the_graph_that_is_named_or_else_is_halved)
                              .calls = &COMPILER_CALLS,
                              .settings = &compiler};
     run_cases(&backend, (TestOptions){.jobs = 1}, TOOLS[_i].verdict);
-    ck_assert_str_eq(file_text(scratch_path("tries")), TOOLS[_i].tries);
+    ck_assert_str_eq(file_text(tries_path), TOOLS[_i].tries);
     ASSERT_CONTAINS(file_text(scratch_path("log")), TOOLS[_i].text);
 }
 END_TEST
@@ -140,6 +147,9 @@ START_TEST(bits_beyond_the_width_of_a_type_are_dropped)
     compiler_take_output(&(Tensor){DTYPE_INT48, SHAPE(2), wide}, (const uint8_t *)given);
     ck_assert_int_eq(wide[0], -2);
     ck_assert_int_eq(wide[1], INT64_C(0x7FFFFFFFFFFF));
+    int8_t narrow[2];
+    compiler_take_output(&(Tensor){DTYPE_INT4, SHAPE(2), narrow}, (const uint8_t[]){0x09, 0xF7});
+    ck_assert(narrow[0] == -7 && narrow[1] == 7);
     uint8_t truths[2];
     compiler_take_output(&(Tensor){DTYPE_BOOL, SHAPE(2), truths}, (const uint8_t[]){0xFE, 0xFF});
     ck_assert(truths[0] == 0 && truths[1] == 1);

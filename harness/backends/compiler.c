@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "formats/mlir/dialect.h"
 #include "formats/mlir/mlir.h"
 #include "formats/mlir/print.h"
 
@@ -140,7 +141,7 @@ void compiler_take_output(Tensor *tensor, const uint8_t *bytes)
     const DTypeInfo *type = &DTYPES[tensor->type];
     if ((size_t)type->bits == 8 * type->size)
         return;
-    const uint64_t mask = (UINT64_C(1) << type->bits) - 1, sign = (uint64_t)-type->min;
+    const uint64_t mask = mlir_element_mask(tensor->type), sign = type->min < 0 ? mask / 2 + 1 : 0;
     const Dim count = tensor_count(tensor);
     for (Dim i = 0; i < count; i++)
         tensor_set_int(tensor, i,

@@ -161,7 +161,8 @@ bool iree_adapter_open(Arena *arena, Backend *backend, Error *error)
         .is_outside = true,
         .version = TOSA_1_0,
         .batch_size = 32,
-        .features = ALL_FEATURES & ~(EXT_INT4 | EXT_INEXACTROUND),
+        /* docs/adapters.md says why. */
+        .features = ALL_FEATURES & ~(EXT_INT4 | EXT_FP8E4M3 | EXT_FP8E5M2 | EXT_INEXACTROUND),
         .level = LEVEL_8K,
         .calls = &COMPILER_CALLS,
         .settings = iree,

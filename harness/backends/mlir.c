@@ -17,11 +17,11 @@
     "tosa-attach-target{specification_version=1.0 level=none profiles=pro_int,pro_fp " \
     "extensions=int16,int4,bf16,fp8e4m3,fp8e5m2,fft,variable,controlflow,dynamic,"     \
     "doubleround,inexactround},tosa-validate{strict-op-spec-alignment}"
-#define TO_LOOPS                                                                                 \
-    "tosa-to-mlprogram,func.func(tosa-to-scf,tosa-optional-decompositions,tosa-to-linalg-named," \
-    "tosa-to-linalg,tosa-to-arith{include-apply-rescale=true},tosa-to-tensor),"                  \
-    "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops "           \
-    "function-boundary-type-conversion=identity-layout-map},"                                    \
+#define TO_LOOPS                                                                       \
+    "func.func(tosa-to-scf,tosa-optional-decompositions,tosa-to-linalg-named,"         \
+    "tosa-to-linalg,tosa-to-arith{include-apply-rescale=true},tosa-to-tensor),"        \
+    "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops " \
+    "function-boundary-type-conversion=identity-layout-map},"                          \
     "convert-linalg-to-loops,expand-strided-metadata,lower-affine"
 #define TO_LLVM                                                                                 \
     "arith-expand,convert-scf-to-cf,convert-math-to-llvm,convert-math-to-libm,convert-to-llvm," \
@@ -240,7 +240,8 @@ bool mlir_adapter_open(Arena *arena, Backend *backend, Error *error)
         .is_outside = true,
         .version = TOSA_1_0,
         .batch_size = 64,
-        .features = ALL_FEATURES & ~EXT_INEXACTROUND, /* of which it lowers nothing */
+        /* docs/adapters.md says why. */
+        .features = ALL_FEATURES & ~(EXT_VARIABLE | EXT_INEXACTROUND),
         .level = LEVEL_NONE,
         .calls = &COMPILER_CALLS,
         .settings = mlir,
