@@ -107,7 +107,8 @@ static void explain(Build *build, const char *tool, const Ending *ending, const 
         const char *reason = mark + strlen(ERROR_MARK);
         error_set(build->error, refusal, "%s: %.*s", name, (int)strcspn(reason, "\n"), reason);
     } else {
-        error_set(build->error, STATUS_SYSTEM, "%s %s", name, ending->cause);
+        error_set(build->error, ending->status == 1 ? refusal : STATUS_SYSTEM, "%s %s", name,
+                  ending->cause);
     }
 }
 
