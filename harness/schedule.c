@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "harness/batch.h"
+#include "harness/standing.h"
 #include "harness/worker.h"
 
 enum { REFERENCE = 0 }; /* its place among the backends */
@@ -22,7 +23,9 @@ typedef struct {
     Finding finding;
     /* After the reference's step: */
     bool backends_can_run;
+    bool would_be_overwritten; /* a file of the case, as the finding's message says */
     Coverage coverage;
+    Features features;
     /* With BATCH_SETTLES: */
     Step settled;
     double seconds;
@@ -35,8 +38,9 @@ typedef struct {
     size_t next_backend; /* the first without a result */
     double reference_seconds;
     Coverage coverage;
-    bool resumed; /* the case is being loaded again, after a backend took its worker down */
-    bool suspect; /* something failed in this process, which may have damaged its memory */
+    bool resumed;    /* the case is being loaded again, after a backend took its worker down */
+    bool is_illegal; /* so only outside backends are given it */
+    bool suspect;    /* something failed in this process, which may have damaged its memory */
 } Job;
 
 typedef struct {
@@ -45,8 +49,9 @@ typedef struct {
     Error *error;
     Worker *workers;
     Job *jobs;
-    Result *table;  /* by case and backend; an entry without an id is empty */
-    bool *finished; /* by case */
+    Result *table;      /* by case and backend; an entry without an id is empty */
+    bool *finished;     /* by case */
+    Features *features; /* by case */
     Coverage *coverage;
     size_t started, finished_count, published, result_count;
 } Schedule;
@@ -56,15 +61,21 @@ typedef struct {
 static Reply take_step(const Plan *plan, Judge *judge, Step step)
 {
     const size_t index = plan->cases.items[step.position].index;
+    Backend backend = plan->backends[step.backend];
+    backend.timeout = 0; /* the parent keeps the time */
     if (step.backend != REFERENCE)
-        return (Reply){.finding = plan->examine
-                                      ? plan->examine(plan->stream->source, index, judge)
-                                      : judge_backend(judge, &plan->backends[step.backend])};
+        return (Reply){.finding = plan->examine ? plan->examine(plan->stream->source, index, judge)
+                                                : judge_backend(judge, &backend)};
     Reply reply = {.finding = judge_reference(judge, plan->stream, index)};
     reply.backends_can_run =
         judge->expected || (plan->examine && reply.finding.verdict == VERDICT_REJECTED);
     if (judge->test.graph && !reply.finding.is_error)
         coverage_add_graph(&reply.coverage, judge->test.graph);
+    if (judge->test.graph && !reply.finding.is_error && judge->test.validity.status == STATUS_OK)
+        reply.features = features_tested_by(judge->test.graph);
+    Error error;
+    if (!report_files_spare(plan->files, &judge->test, &error))
+        return (Reply){.finding = finding_untested(&error), .would_be_overwritten = true};
     return reply;
 }
 
@@ -132,6 +143,19 @@ static const char *keep_text(Schedule *schedule, const char *text)
     return *text ? arena_printf(schedule->arena, schedule->error, "%s", text) : "";
 }
 
+static bool add_command(Schedule *schedule, const Backend *backend, Result *result)
+{
+    const Plan *plan = schedule->plan;
+    const bool is_wanted = verdict_outcome(result->verdict) == OUTCOME_FAILED || result->is_error ||
+                           result_is_unexpected(result);
+    if (!is_wanted || !plan->recipe->program)
+        return true;
+    const char *choice = backend->choice ? backend->choice : backend->name;
+    result->command = recipe_command(plan->recipe, result->id, plan->examine ? NULL : choice,
+                                     schedule->arena, schedule->error);
+    return result->command != NULL;
+}
+
 static bool record(Schedule *schedule, Step step, const Finding *finding, const char *printed,
                    double seconds)
 {
@@ -146,6 +170,7 @@ static bool record(Schedule *schedule, Step step, const Finding *finding, const 
         .printed = keep_text(schedule, finding_fails(finding) ? printed : ""),
         .deviation = finding->deviation,
         .seconds = seconds,
+        .features = schedule->features[step.position],
     };
     if (finding->difference.count > 0) {
         result.difference = arena_copy(schedule->arena, &finding->difference, 1, sizeof(Difference),
@@ -153,7 +178,9 @@ static bool record(Schedule *schedule, Step step, const Finding *finding, const 
         if (!result.difference)
             return false;
     }
-    if (!result.message || !result.printed)
+    if (!result.message || !result.printed ||
+        !baseline_apply(plan->baseline, schedule->arena, &result, schedule->error) ||
+        !add_command(schedule, &plan->backends[step.backend], &result))
         return false;
     schedule->table[step.position * plan->backend_count + step.backend] = result;
     return true;
@@ -181,28 +208,45 @@ static size_t backend_after(const Plan *plan, size_t previous)
     return next;
 }
 
-/* Records what the reference's step means for everyone, when no backend can run after it. */
+/* The same among outside backends, or among our own. */
+static size_t kind_after(const Plan *plan, size_t previous, bool is_outside)
+{
+    size_t next = backend_after(plan, previous);
+    while (next < plan->backend_count && plan->backends[next].is_outside != is_outside)
+        next = backend_after(plan, next);
+    return next;
+}
+
+/* Our backends share one validator, so only the first is credited. Each of the others is asked. */
+static bool settle_rejection(Schedule *schedule, Job *job, const Finding *finding, double seconds)
+{
+    const Plan *plan = schedule->plan;
+    const Step step = {job->step.position,
+                       plan->tests_reference ? REFERENCE : kind_after(plan, REFERENCE, false), 0};
+    job->is_illegal = true;
+    job->next_backend = kind_after(plan, job->next_backend - 1, true);
+    return step.backend == plan->backend_count || record(schedule, step, finding, "", seconds);
+}
+
+/* Records what the reference's step means for everyone, when it leaves no outputs to compare. */
 static bool settle_case(Schedule *schedule, Job *job, Finding finding, const char *printed,
                         double seconds)
 {
     const Plan *plan = schedule->plan;
+    if (finding.verdict == VERDICT_REJECTED && (!job->resumed || job->is_illegal))
+        return settle_rejection(schedule, job, &finding, seconds);
     if (job->resumed && !finding_fails(&finding)) {
         finding = finding_of(VERDICT_INCONCLUSIVE, "the case changed while it was being tested");
         finding.is_error = true;
     }
-    const bool is_rejection = finding.verdict == VERDICT_REJECTED;
     Step step = job->step;
-    /* The backends share one validator, so only the first is credited with a rejection. */
-    if (is_rejection && !plan->tests_reference)
-        step.backend = job->next_backend;
-    const bool must_show = is_rejection || finding.is_error || finding_fails(&finding);
+    const bool must_show = finding.is_error || finding_fails(&finding);
     if ((must_show || plan->tests_reference) && !record(schedule, step, &finding, printed, seconds))
         return false;
 
     if (finding_fails(&finding))
         finding = finding_of(VERDICT_INCONCLUSIVE, "the reference failed on this case");
-    const bool applies_to_each = !is_rejection && !finding.is_error;
-    for (step.backend = job->next_backend; applies_to_each && step.backend < plan->backend_count;
+    for (step.backend = job->next_backend; !finding.is_error && step.backend < plan->backend_count;
          step.backend = backend_after(plan, step.backend))
         if (!record(schedule, step, &finding, "", 0))
             return false;
@@ -222,13 +266,19 @@ static Finding finding_of_loss(const Worker *worker, const Job *job, const Worke
 static bool end_step(Schedule *schedule, const Worker *worker, Job *job, const Reply *reply,
                      double seconds)
 {
+    if (reply->would_be_overwritten) {
+        *schedule->plan->files = (ReportFiles){0};
+        return FAIL(schedule->error, STATUS_BAD_INPUT, "%s", reply->finding.message);
+    }
     job->suspect |= finding_fails(&reply->finding);
     if (job->step.backend != REFERENCE) {
-        job->next_backend = backend_after(schedule->plan, job->step.backend);
+        job->next_backend = job->is_illegal ? kind_after(schedule->plan, job->step.backend, true)
+                                            : backend_after(schedule->plan, job->step.backend);
         return record(schedule, job->step, &reply->finding, worker->tail.text, seconds);
     }
     job->reference_seconds = seconds;
     job->coverage = reply->coverage;
+    schedule->features[job->step.position] = reply->features;
     if (!reply->backends_can_run)
         return settle_case(schedule, job, reply->finding, worker->tail.text, seconds);
     return !schedule->plan->tests_reference ||
@@ -239,7 +289,8 @@ static bool end_step(Schedule *schedule, const Worker *worker, Job *job, const R
 
 static double time_limit(const Plan *plan, const Job *job, bool backend_runs)
 {
-    return backend_runs ? plan->timeout + 2 * job->reference_seconds : plan->reference_timeout;
+    const double limit = plan->backends[job->step.backend].timeout;
+    return backend_runs ? limit + 2 * job->reference_seconds : plan->reference_timeout;
 }
 
 static bool begin_step(Schedule *schedule, Worker *worker, Job *job, size_t backend)
@@ -251,9 +302,11 @@ static bool begin_step(Schedule *schedule, Worker *worker, Job *job, size_t back
             return false;
     }
     job->step.backend = backend;
-    worker_ask(
-        worker, &job->step, sizeof job->step,
-        time_limit(plan, job, job->step.batch > 0 || (backend != REFERENCE && !plan->examine)));
+    /* An outside backend announces its start, since its case is prepared first. */
+    const bool is_own =
+        backend != REFERENCE && !plan->examine && !plan->backends[backend].is_outside;
+    worker_ask(worker, &job->step, sizeof job->step,
+               time_limit(plan, job, job->step.batch > 0 || is_own));
     return true;
 }
 
@@ -384,12 +437,14 @@ bool schedule_run(const Plan *plan, Console *console, Arena *arena, Report *repo
         .jobs = arena_allocate(arena, plan->jobs, sizeof(Job), error),
         .table = arena_allocate(arena, count, plan->backend_count * sizeof(Result), error),
         .finished = arena_allocate(arena, count, sizeof(bool), error),
+        .features = arena_allocate(arena, count, sizeof(Features), error),
         .coverage = &report->coverage,
     };
-    if (!schedule.workers || !schedule.jobs || !schedule.table || !schedule.finished)
+    if (!schedule.workers || !schedule.jobs || !schedule.table || !schedule.finished ||
+        !schedule.features)
         return false;
 
-    report->complete = run_cases(&schedule, console);
+    const bool complete = run_cases(&schedule, console);
     for (size_t i = 0; i < plan->jobs; i++)
         worker_stop(&schedule.workers[i]);
     while (schedule.published < schedule.started)
@@ -397,5 +452,5 @@ bool schedule_run(const Plan *plan, Console *console, Arena *arena, Report *repo
     progress_hide(&console->progress);
     report->results = schedule.table;
     report->result_count = schedule.result_count;
-    return report->complete;
+    return complete;
 }

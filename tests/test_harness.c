@@ -36,8 +36,8 @@ static void set_up(void)
                             .backend_count = 2,
                             .jobs = 1,
                             .stop = -1,
-                            .json_path = scratch_path("report.json"),
-                            .junit_path = scratch_path("report.xml")};
+                            .files.json_path = scratch_path("report.json"),
+                            .files.junit_path = scratch_path("report.xml")};
 }
 
 static void open_cases(Level level)
@@ -62,7 +62,7 @@ static ExitStatus run_stream(void)
     fclose(options.log);
     ck_assert_msg(waitpid(-1, NULL, WNOHANG) < 0 && errno == ECHILD, "a worker was left behind");
     printed = file_text(scratch_path("log"));
-    report = json_file(options.json_path);
+    report = json_file(options.files.json_path);
     return status;
 }
 
@@ -97,7 +97,9 @@ START_TEST(a_fault_costs_exactly_one_result)
                      FAULTS[_i / 2].verdict));
     ASSERT_CONTAINS(printed, FAULTS[_i / 2].text);
     ck_assert_str_eq(strstr(printed, "\n5 passed"), "\n5 passed, 1 failed, 0 skipped\n");
-    ck_assert(!strstr(printed, "conformant"));
+    ck_assert(!strstr(printed, "; conformant"));
+    ASSERT_CONTAINS(printed, "of faulty:\n    failing: PRO-INT\n");
+    ASSERT_CONTAINS(printed, "of sound:\n    conformant on this suite: PRO-INT\n");
 }
 END_TEST
 
@@ -106,9 +108,10 @@ START_TEST(without_a_fault_the_backends_conform)
     open_victim_between_others();
     backends[1].obstacle = "no such device";
     ck_assert_int_eq(run_stream(), 0);
-    ck_assert_str_eq(printed, "faulty: 3 exact; conformant on the cases tested\n"
-                              "sound: not tested, since it is unavailable: no such device\n"
-                              "3 passed, 0 failed, 0 skipped\n");
+    ck_assert_str_eq(strstr(printed, "faulty: 3"),
+                     "faulty: 3 exact; conformant on the cases tested\n"
+                     "sound: not tested, since it is unavailable: no such device\n"
+                     "3 passed, 0 failed, 0 skipped\n");
 }
 END_TEST
 
@@ -206,7 +209,7 @@ START_TEST(an_interrupted_run_reports_what_it_has)
     ck_assert_int_eq(run_stream(), 3);
     ck_assert_str_eq(report_verdicts(report), "faulty=exact sound=exact");
     ck_assert_str_eq(json_at(report, "/complete"), "false");
-    ASSERT_CONTAINS(file_text(options.junit_path), "<error message=\"the run was cut short");
+    ASSERT_CONTAINS(file_text(options.files.junit_path), "<error message=\"the run was cut short");
     ck_assert(!strstr(printed, "conformant"));
 }
 END_TEST
@@ -223,12 +226,12 @@ START_TEST(workers_die_with_their_parent)
     ck_assert_int_gt(parent, 0);
 
     pid_t worker;
-    int status;
     ck_assert(read(alarm_pipe[0], &worker, sizeof worker) == sizeof worker);
     kill(parent, SIGKILL);
     ck_assert_int_eq(waitpid(parent, NULL, 0), parent);
-    ck_assert_int_eq(waitpid(worker, &status, 0), worker);
-    ck_assert(WIFSIGNALED(status));
+    while (wait(NULL) > 0) /* for each worker's keeper */
+        continue;
+    ck_assert_int_eq(kill(worker, 0), -1);
 }
 END_TEST
 
@@ -328,7 +331,7 @@ START_TEST(reports_escape_names_and_what_a_backend_printed)
     ASSERT_CONTAINS(json_at(report, "/cases/0/id"), "/<\"\x1b\xc3\xa9\\xc3\n.json5");
     ck_assert_str_eq(json_at(report, "/cases/0/stderr"), "<lost> \"it\" & \x01\x1b[0m \\xff");
 
-    const char *xml = file_text(options.junit_path);
+    const char *xml = file_text(options.files.junit_path);
     ASSERT_CONTAINS(xml, "name=\"faulty\" tests=\"1\" failures=\"1\" errors=\"0\" skipped=\"0\">");
     ASSERT_CONTAINS(xml, "/&lt;&quot;\\x1b\xc3\xa9\\xc3&#10;.json5\"");
     ASSERT_CONTAINS(xml, "<failure type=\"crash\"");
