@@ -69,7 +69,9 @@ bool buffers_allocate(Arena *arena, size_t invocation_count, Buffers *buffers, E
 {
     Tensor **rows = arena_allocate(arena, 2 * invocation_count, sizeof(Tensor *), error);
     if (rows)
-        *buffers = (Buffers){invocation_count, rows, rows + invocation_count};
+        *buffers = (Buffers){.invocation_count = invocation_count,
+                             .inputs = rows,
+                             .outputs = rows + invocation_count};
     return rows;
 }
 

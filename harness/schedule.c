@@ -368,12 +368,15 @@ static bool attend_batch(Schedule *schedule, Worker *worker, Job *job, const Rep
     return record(schedule, reply->settled, &reply->finding, "", reply->seconds);
 }
 
-static void skip_settled(const Schedule *schedule, Job *job)
+/* What a batch has settled lacks only the case's features, which come with the reference's step. */
+static void skip_settled(Schedule *schedule, Job *job)
 {
     const size_t width = schedule->plan->backend_count;
-    const Result *row = &schedule->table[job->step.position * width];
-    while (job->next_backend < width && row[job->next_backend].id)
+    Result *row = &schedule->table[job->step.position * width];
+    while (job->next_backend < width && row[job->next_backend].id) {
+        row[job->next_backend].features = schedule->features[job->step.position];
         job->next_backend = backend_after(schedule->plan, job->next_backend);
+    }
 }
 
 static bool attend(Schedule *schedule, Worker *worker, Job *job)

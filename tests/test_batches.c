@@ -1,5 +1,5 @@
-/* Batches, and what the compilers' adapters share. The tools are stand-ins: `make adapters` runs
- * the real ones. */
+/* Batches, and what the compilers' adapters share. The tools are stand-ins: CI runs the
+ * real ones against their baselines. */
 #include <stdlib.h>
 
 #include "harness/backends/adapters.h"
@@ -53,6 +53,8 @@ static void run_cases(const Backend *backend, TestOptions options, const char *v
     test_stream(&stream, &options, &error);
     fclose(options.log);
     ck_assert_str_eq(report_verdicts(json_file(options.json_path)), expected);
+    /* Otherwise a batch's passes would be missing from the summary by profile. */
+    ASSERT_CONTAINS(json_at(json_file(options.json_path), "/cases/0"), "PRO-INT");
 }
 
 /* The harness */

@@ -54,8 +54,9 @@ static bool execute(const Backend *backend, const Graph *graph, const Buffers *b
 {
     bool ok = true;
     for (size_t i = 0; ok && i < buffers->invocation_count; i++)
-        ok = exchange_execute(backend, graph,
-                              &(Buffers){1, &buffers->inputs[i], &buffers->outputs[i]}, error);
+        ok = exchange_execute(
+            backend, graph,
+            &(Buffers){1, &buffers->inputs[i], &buffers->outputs[i], buffers->are_made_up}, error);
     return ok;
 }
 

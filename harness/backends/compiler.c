@@ -9,7 +9,7 @@
 #include "formats/mlir/mlir.h"
 #include "formats/mlir/print.h"
 
-static const char MODULE_NAME[] = "graphs.mlir", ERROR_MARK[] = "error: ";
+static const char ERROR_MARK[] = "error: ";
 
 /* Finding tools */
 
@@ -90,8 +90,8 @@ static void blame_line(Build *build, size_t line)
 /* An error reads "graphs.mlir:LINE:COLUMN: error: ...". */
 static void blame_units(Build *build, const char *printed)
 {
-    for (const char *at = printed; (at = strstr(at, MODULE_NAME));) {
-        at += strlen(MODULE_NAME);
+    for (const char *at = printed; (at = strstr(at, COMPILER_MODULE_NAME));) {
+        at += strlen(COMPILER_MODULE_NAME);
         const char *rest = at + strspn(at, ":0123456789 ");
         if (*at == ':' && strncmp(rest, ERROR_MARK, strlen(ERROR_MARK)) == 0)
             blame_line(build, strtoul(at + 1, NULL, 10));
@@ -199,8 +199,9 @@ static bool write_unit(const Compiler *compiler, Unit *unit, Arena *arena, Error
 static bool write_module(const Compiler *compiler, Build *build)
 {
     build->folder = folder_temporary(build->arena, build->error);
-    build->module =
-        build->folder ? path_join(build->arena, build->folder, MODULE_NAME, build->error) : NULL;
+    build->module = build->folder
+                        ? path_join(build->arena, build->folder, COMPILER_MODULE_NAME, build->error)
+                        : NULL;
     OutputFile file;
     if (!build->module || !output_open(&file, build->module, build->error))
         return false;
@@ -243,7 +244,8 @@ static bool execute(const Backend *backend, const Graph *graph, const Buffers *b
                     Error *error)
 {
     Arena arena = {0};
-    Unit unit = {&(BatchEntry){.graph = graph, .buffers = *buffers}, .function = "graph"};
+    BatchEntry entry = {.graph = graph, .buffers = buffers->are_made_up ? (Buffers){0} : *buffers};
+    Unit unit = {.entry = &entry, .function = "graph"};
     const bool ok = write_unit(backend->settings, &unit, &arena, error) &&
                     build_units(backend, &unit, 1, backend->log, error);
     arena_release(&arena);

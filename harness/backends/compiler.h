@@ -5,6 +5,8 @@
 #include "harness/backend.h"
 #include "harness/subprocess.h"
 
+#define COMPILER_MODULE_NAME "graphs.mlir"
+
 typedef struct {
     BatchEntry *entry;
     char function[16]; /* its graph's name in the module */

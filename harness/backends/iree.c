@@ -160,6 +160,7 @@ bool iree_adapter_open(Arena *arena, Backend *backend, Error *error)
         .name = "iree",
         .is_outside = true,
         .version = TOSA_1_0,
+        .graph_file = COMPILER_MODULE_NAME,
         .batch_size = 32,
         /* docs/adapters.md says why. */
         .features = ALL_FEATURES & ~(EXT_INT4 | EXT_FP8E4M3 | EXT_FP8E5M2 | EXT_INEXACTROUND),

@@ -239,6 +239,7 @@ bool mlir_adapter_open(Arena *arena, Backend *backend, Error *error)
         .name = "mlir",
         .is_outside = true,
         .version = TOSA_1_0,
+        .graph_file = COMPILER_MODULE_NAME,
         .batch_size = 64,
         /* docs/adapters.md says why. */
         .features = ALL_FEATURES & ~(EXT_VARIABLE | EXT_INEXACTROUND),
