@@ -48,13 +48,13 @@ static void run_cases(const Backend *backend, TestOptions options, const char *v
     options.backends = backend;
     options.backend_count = 1;
     options.stop = -1;
-    options.json_path = scratch_path("report.json");
+    options.files.json_path = scratch_path("report.json");
     options.log = fopen(scratch_path("log"), "w");
     test_stream(&stream, &options, &error);
     fclose(options.log);
-    ck_assert_str_eq(report_verdicts(json_file(options.json_path)), expected);
+    ck_assert_str_eq(report_verdicts(json_file(options.files.json_path)), expected);
     /* Otherwise a batch's passes would be missing from the summary by profile. */
-    ASSERT_CONTAINS(json_at(json_file(options.json_path), "/cases/0"), "PRO-INT");
+    ASSERT_CONTAINS(json_at(json_file(options.files.json_path), "/cases/0"), "PRO-INT");
 }
 
 /* The harness */
