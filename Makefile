@@ -1,6 +1,7 @@
 # make              build/tosacheck
 # make check        unit and property tests
-# make conformance  the reference against its goldens, and each backend against the reference
+# make conformance  the reference against its goldens, and each backend against the reference;
+#                   BACKEND=B tests any one, and SUITE=S and BASELINE=FILE are optional
 # make manifest     the vectors of quick against their committed digest; UPDATE=yes replaces it,
 #                   and EMULATOR=qemu-aarch64 runs a cross-compiled program
 # make aarch64      cross-builds into build/aarch64, and tests that under qemu-user
@@ -129,7 +130,9 @@ check: $(BUILD)/tosacheck $(TEST_PROGRAMS) $(BUILD)/examples/embed
 
 conformance: $(BUILD)/tosacheck
 	@rm -f $(BUILD)/conformance/report.json $(BUILD)/conformance/junit.xml
-	$< test conformance/tests standard --backend all --exact \
+	$< test $(or $(SUITE),conformance/tests standard) \
+		--backend $(if $(BACKEND),$(call quote,$(BACKEND)),all --exact) \
+		$(if $(BASELINE),--baseline $(call quote,$(BASELINE))) \
 		--json $(BUILD)/conformance/report.json --junit $(BUILD)/conformance/junit.xml
 
 QUICK_DIGEST := conformance/suites/quick.sha256

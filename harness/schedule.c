@@ -170,7 +170,6 @@ static bool record(Schedule *schedule, Step step, const Finding *finding, const 
         .printed = keep_text(schedule, finding_fails(finding) ? printed : ""),
         .deviation = finding->deviation,
         .seconds = seconds,
-        .features = schedule->features[step.position],
     };
     if (finding->difference.count > 0) {
         result.difference = arena_copy(schedule->arena, &finding->difference, 1, sizeof(Difference),
@@ -190,10 +189,12 @@ static bool record(Schedule *schedule, Step step, const Finding *finding, const 
 static void publish_next(Schedule *schedule, Console *console)
 {
     const size_t width = schedule->plan->backend_count;
-    const Result *row = &schedule->table[schedule->published++ * width];
+    const size_t position = schedule->published++;
+    Result *row = &schedule->table[position * width];
     for (size_t i = 0; i < width; i++) {
         if (!row[i].id)
             continue;
+        row[i].features = schedule->features[position]; /* unknown yet when a batch settles */
         console_print_result(console, &row[i]);
         schedule->table[schedule->result_count++] = row[i];
     }

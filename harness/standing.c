@@ -18,7 +18,9 @@ static bool allows_claims(const Report *report)
 {
     const Tally tally = report_tally(report, NULL);
     const Tally reference = report_tally(report, report->backends[0].name);
-    return report->complete && report_is_whole(report) && tally.errors == 0 && tally.known == 0 &&
+    const bool baseline_matters =
+        tally.known > 0 || tally.unexpected > tally.outcomes[OUTCOME_FAILED];
+    return report->complete && report_is_whole(report) && tally.errors == 0 && !baseline_matters &&
            reference.outcomes[OUTCOME_FAILED] == 0;
 }
 
@@ -33,7 +35,7 @@ Standings report_standings(const Report *report, const Backend *backend)
             continue;
         if (outcome == OUTCOME_PASSED) {
             passed |= result->features;
-        } else if (result->features) {
+        } else if (result->features & backend->features) {
             failed |= result->features;
         } else { /* a graph that is not valid, and so may belong anywhere */
             failed |= PROFILES;

@@ -9,6 +9,7 @@
 #define INT_0 "abs/int32/random/0"
 #define INT_1 "abs/int32/random/1"
 #define BF16_0 "abs/bf16/random/0"
+#define NPU "{name: npu, command: ['false'], profiles: [PRO-INT]}"
 #define ENTRY(pattern, verdict) \
     "{case: '" pattern "', backend: results, verdict: " verdict ", reason: the why},"
 #define BASELINE(entries) scratch_file("b.yaml", "{format_version: 1, entries: [" entries "]}")
@@ -76,6 +77,7 @@ START_TEST(every_change_fails)
     ck_assert(!strstr(out, "; conformant"));
     shell("rm r/" INT_1 "/* && echo 77 >r/" INT_1 "/status");
     expect(GUARDED, 1, "CHANGED " INT_1 " [results] unsupported");
+    ck_assert(!strstr(out, "conformant"));
     shell("echo 2 >r/" INT_1 "/status");
     expect(GUARDED, 1, "FAIL " INT_1 " [results] refused-legal");
 }
@@ -219,6 +221,18 @@ START_TEST(each_profile_and_extension_has_its_standing)
 }
 END_TEST
 
+START_TEST(a_backend_of_ones_own_stands_by_its_claims)
+{
+    scratch_file("my npu.yaml", NPU);
+    shell(arena_printf(&arena, &error, "'%s' test s.yaml --backend 'my npu.yaml' >log; test $? = 1",
+                       program));
+    out = file_text("log");
+    ASSERT_CONTAINS(out, "of npu:\n    failing: PRO-INT\n    not claimed: PRO-FP EXT-INT16 ");
+    ASSERT_CONTAINS(out, " test s.yaml --backend='my npu.yaml' --case=" INT_0 "\n");
+    run_printed_command("\n0 passed, 1 failed, 0 skipped\n");
+}
+END_TEST
+
 /* Merging */
 
 static void run_shards(const char *line, int count)
@@ -235,12 +249,14 @@ static const struct {
     {GUARDED, 0},
     {VERIFY " --case " INT_1, 1}, /* leaves shards empty */
     {"test quick --filter clamp", 0},
+    {"test quick --filter clamp --backend npu.yaml --backend portable", 1},
 };
 
 START_TEST(merged_shards_equal_the_whole_run)
 {
     BASELINE(ENTRY(INT_1, "wrong") ENTRY(BF16_0, "wrong"));
     spoil(BF16_0);
+    scratch_file("npu.yaml", NPU);
     const char *line = arena_printf(&arena, &error, "%s --json j --junit x", RUNS[_i].line);
     ck_assert_int_eq(tosacheck(line), RUNS[_i].status);
     const char *whole = out;
@@ -298,12 +314,14 @@ static const char *const OVERWRITES[] = {
     VERIFY " --junit r/note",
     VERIFY " --rerun-failed 1 --json 1",
     "test v/" INT_0 "/desc.json --json graph-link",
+    "test s.yaml --backend npu.yaml --json npu.yaml",
     "merge 1 --json 1",
 };
 
 START_TEST(no_input_is_overwritten)
 {
     BASELINE("");
+    scratch_file("npu.yaml", NPU);
     run_shards(VERIFY, 1);
     shell("echo note >r/note && ln -s s.yaml link && ln -s v/" INT_0 "/*.tosa graph-link &&"
           "sha256sum graph-link 1 *.yaml $(find v r -type f) >sums");
@@ -333,6 +351,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_command_keeps_what_bears_on_the_verdict);
     tcase_add_test(tests, a_rerun_takes_only_what_failed_the_run);
     tcase_add_test(tests, each_profile_and_extension_has_its_standing);
+    tcase_add_test(tests, a_backend_of_ones_own_stands_by_its_claims);
     tcase_add_loop_test(tests, merged_shards_equal_the_whole_run, 0, COUNT_OF(RUNS));
     tcase_add_loop_test(tests, a_wrong_set_of_shards_is_refused, 0, COUNT_OF(STRANGERS));
     tcase_add_loop_test(tests, no_input_is_overwritten, 0, COUNT_OF(OVERWRITES));
