@@ -1,6 +1,7 @@
 # make              build/tosacheck
 # make check        unit and property tests
-# make conformance  the reference against its goldens, and each backend against the reference
+# make conformance  the reference against its goldens, and each backend against the reference;
+#                   BACKEND=B tests any one, and SUITE=S and BASELINE=FILE are optional
 # make manifest     the vectors of quick against their committed digest; UPDATE=yes replaces it,
 #                   and EMULATOR=qemu-aarch64 runs a cross-compiled program
 # make aarch64      cross-builds into build/aarch64, and tests that under qemu-user
@@ -56,7 +57,6 @@ quote = '$(subst ','\'',$1)'
 
 .PHONY: aarch64 manifest bench-runtime bench-arm arm-tools crosscheck all check conformance bench lint format goldens objects clean FORCE
 .DELETE_ON_ERROR:
-.SECONDARY:
 
 all: $(BUILD)/tosacheck $(BUILD)/tosa_reference_model $(BUILD)/libtosacheck.a
 
@@ -130,7 +130,9 @@ check: $(BUILD)/tosacheck $(TEST_PROGRAMS) $(BUILD)/examples/embed
 
 conformance: $(BUILD)/tosacheck
 	@rm -f $(BUILD)/conformance/report.json $(BUILD)/conformance/junit.xml
-	$< test conformance/tests standard --backend all --exact \
+	$< test $(or $(SUITE),conformance/tests standard) \
+		--backend $(if $(BACKEND),$(call quote,$(BACKEND)),all --exact) \
+		$(if $(BASELINE),--baseline $(call quote,$(BASELINE))) \
 		--json $(BUILD)/conformance/report.json --junit $(BUILD)/conformance/junit.xml
 
 QUICK_DIGEST := conformance/suites/quick.sha256
@@ -229,6 +231,7 @@ $(ARM_CASES)/complete: scripts/arm-cases $(ARM_TOOLS)/requirements.txt
 
 crosscheck: $(BUILD)/tosacheck $(ARM_CASES)/complete
 	@$(ARM_PYTHON) scripts/crosscheck --program $< $(if $(SAMPLE),--sample) $(ARM_CASES) $(LEGACY)
+	@$(ARM_PYTHON) scripts/crosscheck-precision --program $< $(BUILD)/crosscheck/precision
 	@$(ARM_PYTHON) scripts/crosscheck-vectors --program $<
 
 clean:
