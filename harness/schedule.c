@@ -170,7 +170,6 @@ static bool record(Schedule *schedule, Step step, const Finding *finding, const 
         .printed = keep_text(schedule, finding_fails(finding) ? printed : ""),
         .deviation = finding->deviation,
         .seconds = seconds,
-        .features = schedule->features[step.position],
     };
     if (finding->difference.count > 0) {
         result.difference = arena_copy(schedule->arena, &finding->difference, 1, sizeof(Difference),
@@ -190,10 +189,12 @@ static bool record(Schedule *schedule, Step step, const Finding *finding, const 
 static void publish_next(Schedule *schedule, Console *console)
 {
     const size_t width = schedule->plan->backend_count;
-    const Result *row = &schedule->table[schedule->published++ * width];
+    const size_t position = schedule->published++;
+    Result *row = &schedule->table[position * width];
     for (size_t i = 0; i < width; i++) {
         if (!row[i].id)
             continue;
+        row[i].features = schedule->features[position]; /* unknown yet when a batch settles */
         console_print_result(console, &row[i]);
         schedule->table[schedule->result_count++] = row[i];
     }
@@ -368,12 +369,15 @@ static bool attend_batch(Schedule *schedule, Worker *worker, Job *job, const Rep
     return record(schedule, reply->settled, &reply->finding, "", reply->seconds);
 }
 
-static void skip_settled(const Schedule *schedule, Job *job)
+/* What a batch has settled lacks only the case's features, which come with the reference's step. */
+static void skip_settled(Schedule *schedule, Job *job)
 {
     const size_t width = schedule->plan->backend_count;
-    const Result *row = &schedule->table[job->step.position * width];
-    while (job->next_backend < width && row[job->next_backend].id)
+    Result *row = &schedule->table[job->step.position * width];
+    while (job->next_backend < width && row[job->next_backend].id) {
+        row[job->next_backend].features = schedule->features[job->step.position];
         job->next_backend = backend_after(schedule->plan, job->next_backend);
+    }
 }
 
 static bool attend(Schedule *schedule, Worker *worker, Job *job)
