@@ -124,6 +124,8 @@ static bool join(Arena *arena, Part *parts, size_t count, Report *whole, Error *
 
 static bool read_whole(Arena *arena, const PathList *paths, Report *whole, Error *error)
 {
+    if (paths->count == 0)
+        return FAIL(error, STATUS_BAD_INPUT, "there is no report to merge");
     Part *parts = arena_allocate(arena, paths->count, sizeof *parts, error);
     for (size_t i = 0; parts && i < paths->count; i++) {
         parts[i].path = paths->items[i];
