@@ -167,7 +167,7 @@ aarch64:
 	@scripts/check-aarch64 $(QUICK_DIGEST) $(AARCH64_PROGRAMS)
 
 C_FILES = $(filter-out build/% $(BUILD)/%,$(wildcard */*.[ch] */*/*.[ch] */*/*/*.[ch]))
-scripts_in = $(shell grep -lsE '^.!.*$1' scripts/* .ci/* bench/*.py)
+scripts_in = $(shell grep -lsE '^.!.*$1' scripts/* .ci/* bench/*.py examples/*/*.py)
 VENV := $(BUILD)/venv
 
 $(VENV)/requirements.txt: scripts/requirements.txt | deps-python
