@@ -327,6 +327,20 @@ START_TEST(a_network_has_an_adjustable_limit)
 }
 END_TEST
 
+START_TEST(a_coarse_type_lowers_only_the_limit_of_what_follows_it)
+{
+    start_graph();
+    Value *x = input("FP32[3] 0.1 0.2 0.3");
+    Value *coarse = build_op(&builder, OP_CAST, OPERANDS(x), DTYPE_FP8E4M3, NULL);
+    Value *widened = build_op(&builder, OP_CAST, OPERANDS(coarse), DTYPE_FP32, NULL);
+    Judge judge = judge_of(unary(OP_EXP, _i ? widened : x));
+    Tensor off = tensor_parse(&judge.test.arena, "FP32[3] 1.2 1.3 1.45");
+    assert_finding(judge_outputs(&judge, &(Tensor *){&off}),
+                   _i ? VERDICT_WITHIN_TOLERANCE : VERDICT_WRONG, _i ? "" : "at least 60.0 dB");
+    judge_release(&judge);
+}
+END_TEST
+
 static void skew_exp(const Step *step, Tensor *results)
 {
     if (step->node->op == OP_EXP)
@@ -441,6 +455,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, reports_give_the_end_to_end_error);
     tcase_add_test(tests, a_replay_has_the_time_limit_of_the_backend);
     tcase_add_test(tests, a_network_has_an_adjustable_limit);
+    tcase_add_loop_test(tests, a_coarse_type_lowers_only_the_limit_of_what_follows_it, 0, 2);
     tcase_add_test(tests, replay_finds_what_the_limit_would_hide);
     tcase_add_test(tests, cancellation_lowers_the_limit);
     tcase_add_loop_test(tests, a_decision_is_demanded_only_if_it_is_clear, 0, 2);

@@ -9,10 +9,13 @@ static const double PEAK_SLACK = 2;
 typedef struct {
     Survey *survey;
     bool limit_is_given;
-    Certainty *values;   /* of the main block */
-    Certainty variables; /* of all of them together */
+    double lowest_limit; /* of any step so far */
+    Standing fixed;      /* of a value that no step has made uncertain */
+    Standing *values;    /* of the main block */
+    Standing variables;  /* of all of them together */
     /* Of all steps so far inside one branch or loop: if its inputs are fixed, and if only close. */
-    Certainty nested, nested_if_close;
+    Standing nested;
+    Certainty nested_if_close;
 } Surveyor;
 
 static double default_limit(DType type)
@@ -38,14 +41,20 @@ double deviation_quality(const Deviation *deviation)
     return fmin(deviation->sqnr, 2 * decibels(PEAK_SLACK * deviation->peak, deviation->absolute));
 }
 
-static Certainty weaker(Certainty a, Certainty b)
+static Standing weaker(Standing a, Standing b)
 {
-    return a > b ? a : b;
+    return (Standing){a.certainty > b.certainty ? a.certainty : b.certainty,
+                      fmin(a.limit, b.limit)};
 }
 
 static Certainty for_type(DType type, Certainty certainty)
 {
     return certainty == CERTAINTY_CLOSE && !dtype_is_float(type) ? CERTAINTY_FIXED : certainty;
+}
+
+static Standing standing_for(const Surveyor *surveyor, DType type, Standing standing)
+{
+    return for_type(type, standing.certainty) == CERTAINTY_FIXED ? surveyor->fixed : standing;
 }
 
 /* Steps at which a small change to an input may make a large one */
@@ -126,17 +135,17 @@ static bool flushing_may_tip(const Step *step, double limit)
     return change.absolute >= normal_min(results->type) && deviation_quality(&change) < limit;
 }
 
-/* The certainty of a step's results */
+/* The standing of a step's results */
 
-/* `certainty` comes in as that of the inputs. */
-static bool pass_through(const Survey *survey, const Step *step, Certainty *certainty)
+/* `certainty` comes in as that of the inputs, and `limit` is theirs. */
+static bool pass_through(const Step *step, double limit, Certainty *certainty)
 {
     const Rule *rule = rule_of(step->node);
     const bool has_floats =
         dtype_is_float(step->node->signature->in) || dtype_is_float(step->out->type);
     if (*certainty != CERTAINTY_OPEN && tensors_may_flush(step->in, step->node->inputs.count))
-        *certainty = flushing_may_tip(step, survey->limit) ? CERTAINTY_OPEN : CERTAINTY_CLOSE;
-    if (*certainty == CERTAINTY_CLOSE && may_tip(step, survey->limit))
+        *certainty = flushing_may_tip(step, limit) ? CERTAINTY_OPEN : CERTAINTY_CLOSE;
+    if (*certainty == CERTAINTY_CLOSE && may_tip(step, limit))
         *certainty = CERTAINTY_OPEN;
     if (*certainty == CERTAINTY_OPEN || (*certainty == CERTAINTY_CLOSE && has_floats))
         return true;
@@ -149,48 +158,52 @@ static bool pass_through(const Survey *survey, const Step *step, Certainty *cert
     return true;
 }
 
-/* Notes what a result that is not fixed means for the whole graph. */
-static void note_result(const Surveyor *surveyor, const Step *step, Certainty certainty)
+/* Notes what a result that is not fixed means for the whole graph, and returns its own limit. */
+static double note_result(Surveyor *surveyor, const Step *step, Certainty certainty)
 {
-    Survey *survey = surveyor->survey;
     const Op op = step->node->op;
     const bool is_choice = op == OP_ARGMAX || is_comparison(op);
-    survey->has_open_choice |= is_choice && certainty == CERTAINTY_OPEN;
-    if (!surveyor->limit_is_given && !is_choice &&
-        for_type(step->out->type, certainty) != CERTAINTY_FIXED)
-        survey->limit = fmin(survey->limit, default_limit(step->out->type));
+    surveyor->survey->has_open_choice |= is_choice && certainty == CERTAINTY_OPEN;
+    if (surveyor->limit_is_given || is_choice ||
+        for_type(step->out->type, certainty) == CERTAINTY_FIXED)
+        return surveyor->fixed.limit;
+    surveyor->lowest_limit = fmin(surveyor->lowest_limit, default_limit(step->out->type));
+    return default_limit(step->out->type);
 }
 
-/* A branch or a loop is taken as a whole, so its steps are not told apart. */
+/* A branch or a loop is taken as a whole, so its steps are not told apart. They are visited before
+ * its inputs are known, so the lowest limit of all decides what may tip. */
 static bool visit_nested(Surveyor *surveyor, const Step *step)
 {
     const Op op = step->node->op;
+    Standing *nested = &surveyor->nested;
     if (op == OP_VARIABLE_READ)
-        surveyor->nested = weaker(surveyor->nested, for_type(step->out->type, surveyor->variables));
+        *nested = weaker(*nested, standing_for(surveyor, step->out->type, surveyor->variables));
     if (op == OP_VARIABLE_READ || op == OP_VARIABLE_WRITE || op_is_control_flow(op))
         return true;
-    if (!pass_through(surveyor->survey, step, &surveyor->nested) ||
-        !pass_through(surveyor->survey, step, &surveyor->nested_if_close))
+    if (!pass_through(step, surveyor->lowest_limit, &nested->certainty) ||
+        !pass_through(step, surveyor->lowest_limit, &surveyor->nested_if_close))
         return false;
-    note_result(surveyor, step, surveyor->nested_if_close);
+    nested->limit = fmin(nested->limit, note_result(surveyor, step, surveyor->nested_if_close));
     return true;
 }
 
-static Certainty end_control_flow(Surveyor *surveyor, Certainty inputs)
+static Standing end_control_flow(Surveyor *surveyor, Standing inputs)
 {
-    const Certainty certainty =
-        weaker(surveyor->nested, inputs == CERTAINTY_CLOSE ? surveyor->nested_if_close : inputs);
-    surveyor->nested = CERTAINTY_FIXED;
+    if (inputs.certainty == CERTAINTY_CLOSE)
+        inputs.certainty = surveyor->nested_if_close;
+    const Standing standing = weaker(surveyor->nested, inputs);
+    surveyor->nested = surveyor->fixed;
     surveyor->nested_if_close = CERTAINTY_CLOSE;
-    surveyor->variables = weaker(surveyor->variables, certainty);
-    return certainty;
+    surveyor->variables = weaker(surveyor->variables, standing);
+    return standing;
 }
 
-static void set_certainty(const Surveyor *surveyor, const Step *step, Certainty certainty)
+static void set_standing(const Surveyor *surveyor, const Step *step, Standing standing)
 {
     const ValueList *results = &step->node->outputs, *outputs = &graph_main(step->graph)->outputs;
     for (size_t i = 0; i < results->count; i++) {
-        const Certainty own = for_type(step->out[i].type, certainty);
+        const Standing own = standing_for(surveyor, step->out[i].type, standing);
         surveyor->values[results->items[i]->index] = own;
         for (size_t k = 0; k < outputs->count; k++)
             if (outputs->items[k] == results->items[i])
@@ -204,23 +217,31 @@ static bool visit(void *context, const Step *step)
     const Node *node = step->node;
     if (step->is_nested)
         return visit_nested(surveyor, step);
-    Certainty certainty = CERTAINTY_FIXED;
+    Standing standing = surveyor->fixed;
     for (size_t i = 0; i < node->inputs.count; i++)
-        certainty = weaker(certainty, surveyor->values[node->inputs.items[i]->index]);
+        standing = weaker(standing, surveyor->values[node->inputs.items[i]->index]);
 
     if (node->op == OP_VARIABLE_WRITE) {
-        surveyor->variables = weaker(surveyor->variables, certainty);
+        surveyor->variables = weaker(surveyor->variables, standing);
     } else if (node->op == OP_VARIABLE_READ) {
-        certainty = surveyor->variables;
+        standing = surveyor->variables;
     } else if (op_is_control_flow(node->op)) {
-        certainty = end_control_flow(surveyor, certainty);
+        standing = end_control_flow(surveyor, standing);
     } else {
-        if (!pass_through(surveyor->survey, step, &certainty))
+        if (!pass_through(step, standing.limit, &standing.certainty))
             return false;
-        note_result(surveyor, step, certainty);
+        standing.limit = fmin(standing.limit, note_result(surveyor, step, standing.certainty));
     }
-    set_certainty(surveyor, step, certainty);
+    set_standing(surveyor, step, standing);
     return true;
+}
+
+static Standing *repeat(Standing standing, size_t count, Arena *arena, Error *error)
+{
+    Standing *list = arena_allocate(arena, count, sizeof *list, error);
+    for (size_t i = 0; list && i < count; i++)
+        list[i] = standing;
+    return list;
 }
 
 bool case_survey(const Case *test, Threads *threads, double limit, Arena *arena, Survey *survey,
@@ -228,17 +249,21 @@ bool case_survey(const Case *test, Threads *threads, double limit, Arena *arena,
 {
     const Block *block = graph_main(test->graph);
     const size_t count = test->invocations.count;
-    *survey = (Survey){.outputs = arena_allocate(arena, count, sizeof(Certainty *), error),
-                       .limit = limit > 0 ? limit : default_limit(DTYPE_FP32)};
+    const Standing fixed = {CERTAINTY_FIXED, limit > 0 ? limit : default_limit(DTYPE_FP32)};
+    *survey = (Survey){.outputs = arena_allocate(arena, count, sizeof(Standing *), error)};
     Surveyor surveyor = {
         .survey = survey,
         .limit_is_given = limit > 0,
-        .values = arena_allocate(arena, block->values.count, sizeof(Certainty), error),
+        .lowest_limit = fixed.limit,
+        .fixed = fixed,
+        .values = repeat(fixed, block->values.count, arena, error),
+        .variables = fixed,
+        .nested = fixed,
         .nested_if_close = CERTAINTY_CLOSE,
     };
     bool ok = survey->outputs && surveyor.values;
     for (size_t i = 0; ok && i < count; i++) {
-        survey->outputs[i] = arena_allocate(arena, block->outputs.count, sizeof(Certainty), error);
+        survey->outputs[i] = repeat(fixed, block->outputs.count, arena, error);
         ok = survey->outputs[i];
     }
     return ok && steps_trace(test, threads, visit, &surveyor, error);

@@ -10,9 +10,14 @@ typedef enum {
     CERTAINTY_OPEN,  /* a rounding may tip a decision, an overflow or a conversion to integers */
 } Certainty;
 
+/* What follows for one value from the steps that lead to it. */
 typedef struct {
-    Certainty **outputs;  /* by invocation, then by output */
-    double limit;         /* in dB: the one given, or that of the coarsest type that is rounded */
+    Certainty certainty;
+    double limit; /* in dB: the one given, or that of the coarsest type that is rounded */
+} Standing;
+
+typedef struct {
+    Standing **outputs;   /* by invocation, then by output */
     bool has_open_choice; /* by a comparison or ARGMAX, so an integer may not be a quantity */
 } Survey;
 

@@ -38,14 +38,15 @@ static bool run_precisely(Comparison *comparison)
 /* The limit, lowered if the reference's own roundings come near it, as they do in cancellation. */
 static double attainable_limit(Comparison *comparison, size_t i, size_t k)
 {
+    const double limit = comparison->survey.outputs[i][k].limit;
     if (!comparison->has_tried_precise)
         comparison->has_precise = run_precisely(comparison);
     comparison->has_tried_precise = true;
     if (!comparison->has_precise)
-        return comparison->survey.limit;
+        return limit;
     const Deviation own =
         tensor_deviation(&comparison->precise.outputs[i][k], &comparison->trial->expected[i][k]);
-    return fmin(comparison->survey.limit, deviation_quality(&own) - MARGIN);
+    return fmin(limit, deviation_quality(&own) - MARGIN);
 }
 
 /* `got`, with the reference's value wherever it has a zero for one that may be flushed.
@@ -92,7 +93,8 @@ static Finding hold_to_limit(Comparison *comparison, const Tensor *got, size_t i
     if (is_choice && deviation.absolute > 0)
         return finding_of(VERDICT_INCONCLUSIVE, "it differs from the reference, and may follow "
                                                 "from a decision that a rounding could tip");
-    double limit = comparison->survey.limit;
+    const Standing standing = comparison->survey.outputs[i][k];
+    double limit = standing.limit;
     if (quality < limit && !comparison->limit_is_given && dtype_is_float(got->type))
         limit = attainable_limit(comparison, i, k);
     if (limit < LOWEST_LIMIT && !comparison->limit_is_given)
@@ -107,7 +109,7 @@ static Finding hold_to_limit(Comparison *comparison, const Tensor *got, size_t i
         "dB; its largest error is %.6g and may be %.6g",
         deviation.sqnr, limit, deviation.absolute, peak_error_ratio(limit) * deviation.peak);
     finding.difference = tensor_compare(got, expected);
-    if (comparison->survey.outputs[i][k] == CERTAINTY_OPEN && !comparison->limit_is_given) {
+    if (standing.certainty == CERTAINTY_OPEN && !comparison->limit_is_given) {
         finding.verdict = VERDICT_INCONCLUSIVE;
         finding_append(&finding, ", but a permitted rounding on the way could change it at will");
     }
@@ -120,7 +122,7 @@ static Finding judge_output(Comparison *comparison, Tensor got, size_t i, size_t
     bool only_flushed;
     if (!restore_flushed(comparison, &got, expected, &only_flushed))
         return finding_untested(&comparison->error);
-    const Finding finding = comparison->survey.outputs[i][k] == CERTAINTY_FIXED
+    const Finding finding = comparison->survey.outputs[i][k].certainty == CERTAINTY_FIXED
                                 ? hold_to_values(&got, expected)
                                 : hold_to_limit(comparison, &got, i, k);
     if (only_flushed && finding.verdict == VERDICT_WITHIN_TOLERANCE)
