@@ -166,6 +166,33 @@ START_TEST(keeps_to_given_shapes_and_attributes)
 }
 END_TEST
 
+START_TEST(a_long_sum_lies_along_the_given_axis)
+{
+    const CaseStream stream =
+        open_text("{operators: REDUCE_SUM, types: INT32, shapes: long, count: 6, groups: "
+                  "[{attributes: {axis: 0}}, {attributes: {axis: 1}}, {attributes: {axis: 3}}]}");
+    ck_assert_uint_eq(stream.count, 18);
+    for (size_t i = 0; i < stream.count; i++) {
+        Case test = load(&stream, i);
+        const Node *sum = graph_main(test.graph)->outputs.items[0]->producer;
+        ck_assert_int_ge(sum->inputs.items[0]->tensor.shape.dims[sum->attributes.axis], 500);
+        case_release(&test);
+    }
+    arena_release(&arena);
+}
+END_TEST
+
+START_TEST(rounds_given_floats_to_the_type)
+{
+    const CaseStream stream =
+        open_text("{operators: CLAMP, types: FP16, attributes: {min_val: 0.1, max_val: 6}}");
+    Case test = load(&stream, 0);
+    ck_assert(graph_main(test.graph)->outputs.items[0]->producer->attributes.min_val == 0x666p-14);
+    case_release(&test);
+    arena_release(&arena);
+}
+END_TEST
+
 START_TEST(keeps_to_profiles_and_extensions)
 {
     static const struct {
@@ -324,6 +351,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, built_in_suites_have_their_sizes);
     tcase_add_test(tests, a_case_depends_only_on_its_id_and_the_seed);
     tcase_add_test(tests, keeps_to_given_shapes_and_attributes);
+    tcase_add_test(tests, a_long_sum_lies_along_the_given_axis);
+    tcase_add_test(tests, rounds_given_floats_to_the_type);
     tcase_add_loop_test(tests, keeps_to_profiles_and_extensions, 0, 4);
     tcase_add_test(tests, stays_within_level_8k_unless_asked);
     tcase_add_test(tests, sweeps_every_value);

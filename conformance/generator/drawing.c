@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "tosa/number.h"
+
 Recipe *recipe_start(Arena *arena, const Plan *plan, const Variant *variant, Random *random,
                      Error *error)
 {
@@ -51,7 +53,12 @@ void apply_pins(Recipe *recipe)
             break;
         }
         case KIND_BOOL: *(bool *)to = *(const bool *)from; break;
-        case KIND_ELEMENT: *(double *)to = *(const double *)from; break;
+        case KIND_ELEMENT: {
+            const DType type = recipe->variant->types.in;
+            const double value = *(const double *)from;
+            *(double *)to = dtype_is_float(type) ? float_round(type, value) : value;
+            break;
+        }
         default: memcpy(to, from, sizeof(int32_t)); break;
         }
     }

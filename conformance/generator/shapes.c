@@ -160,7 +160,11 @@ static void draw_reduction(Recipe *recipe)
         return;
     }
     recipe->attributes.axis = (int32_t)pick(recipe, 0, 1);
-    input->shape = recipe->attributes.axis == 0 ? SHAPE(length, others) : SHAPE(others, length);
+    apply_pins(recipe);
+    const int axis = recipe->attributes.axis;
+    input->shape = (Shape){.rank = axis < 2 ? 2 : axis + 1};
+    for (int i = 0; i < input->shape.rank; i++)
+        input->shape.dims[i] = i == axis ? length : i == (axis == 0) ? others : 1;
 }
 
 static void draw_concat(Recipe *recipe)
