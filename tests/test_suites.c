@@ -162,6 +162,7 @@ START_TEST(keeps_to_given_shapes_and_attributes)
         open_text("{operators: ARGMAX, shapes: [[4]], attributes: {axis: 1}}");
     ASSERT_FAILS(impossible.load(impossible.source, 0, &test, &error), &error, STATUS_BAD_INPUT,
                  "axis is 1 and the rank is 1");
+    ck_assert(strstr(error.message, "in 16 tries"));
     arena_release(&arena);
 }
 END_TEST

@@ -1,7 +1,9 @@
+#include <string.h>
+
 #include "conformance/generator/attempts.h"
 #include "tosa/validate.h"
 
-enum { MAX_TRIES = 100000 };
+enum { MAX_TRIES = 100000, MAX_REPEATS = 16 };
 
 static bool has_ties(const Variant *variant)
 {
@@ -94,6 +96,16 @@ bool plan_is_possible(const Plan *plan)
            (pattern_is_possible(plan) && style_is_possible(plan) && form_is_possible(plan));
 }
 
+/* A given shape may be large, so a try takes long. It leaves little to draw, so an ERROR_IF that
+ * comes back with the same values will not go away. */
+static bool is_hopeless(const Plan *plan, const Error *error, Error *previous, int *repeats)
+{
+    *repeats = strcmp(error->message, previous->message) == 0 ? *repeats + 1 : 1;
+    *previous = *error;
+    return plan->style == SHAPES_GIVEN && error->status == STATUS_ILLEGAL &&
+           *repeats == MAX_REPEATS;
+}
+
 bool plan_generate(const Plan *plan, Level level, Case *test, Error *error)
 {
     static Attempter *const ATTEMPTERS[CASE_KIND_COUNT] = {
@@ -101,14 +113,16 @@ bool plan_generate(const Plan *plan, Level level, Case *test, Error *error)
     Random random = random_stream(plan->seed, plan->id);
     Attempt attempt = {plan, &random, 0, test, error};
     *test = (Case){0};
+    Error previous = {0};
+    int repeats = 0;
     while (!ATTEMPTERS[plan->kind](&attempt)) {
         case_release(test);
         const int patience = plan->kind == CASE_ERROR ? MAX_TRIES : MAX_TRIES / 200;
         if (error->status == STATUS_LIMIT)
-            return FAIL_IN(error, "%s", plan->id);
-        if (++attempt.tries == patience) {
+            return false;
+        if (++attempt.tries == patience || is_hopeless(plan, error, &previous, &repeats)) {
             error->status = STATUS_BAD_INPUT;
-            return FAIL_IN(error, "%s: no such case was found; the last try", plan->id);
+            return FAIL_IN(error, "no such case was found in %d tries; the last", attempt.tries);
         }
     }
 
