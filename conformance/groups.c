@@ -170,6 +170,8 @@ static bool check_type_glob(const Reader *reader, const Item *item, const char *
 static bool read_types(const Reader *reader, const Item *item)
 {
     Group *group = reader->group;
+    if (list_length(item) == 0)
+        return FAIL_AT(item, reader->error, "'types' is empty; 'all' stands for every type");
     memset(&group->types, 0, sizeof group->types);
     for (size_t i = 0; i < list_length(item); i++) {
         const Item element = list_element(item, i);

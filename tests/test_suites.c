@@ -298,6 +298,7 @@ static const char *const BAD_SUITES[][2] = {
     {"groups: [{cuont: 2}]", "suite.yaml:1:18"},
     {"operators: [CONV2]", "did you mean 'CONV2D'"},
     {"types: [float32, INT8]", "'types' cannot have 'float32'"},
+    {"types: []", "'types' is empty"},
     {"data: speical", "did you mean 'special'"},
     {"extensions: [EXT-INT61]", "did you mean 'EXT-INT16'"},
     {"attributes: {strides: [1, 1]}", "did you mean 'stride'"},
