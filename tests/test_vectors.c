@@ -204,6 +204,8 @@ static const struct {
     {": >r/float/status", VERIFY, 1, "only an exit status"},
     {"echo 2 >r/float/status", VERIFY, 1, "refused-legal"},
     {"echo 139 >r/float/status", VERIFY, 1, "crash"},
+    {"echo -1 >r/float/status", VERIFY, 1, "crash: its status is -1"},
+    {"printf '\\357\\273\\2772\\r\\n' >r/illegal/status", VERIFY, 0, "4 passed"},
     {"echo 77 >r/float/status", VERIFY, 0, "3 passed, 0 failed, 1 skipped"},
 
     {"echo >>v/float/test.json", VERIFY, 3, "no longer matches"},

@@ -1,6 +1,7 @@
 #include "conformance/vectors/results.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -11,7 +12,8 @@
 
 /* The file that may hold the exit status of whatever ran the case, and the statuses it can give. */
 #define STATUS_NAME "status"
-enum { UNSTATED = -1, RAN = 0, REFUSED = 2, NOT_SUPPORTED = 77 };
+enum { RAN = 0, REFUSED = 2, NOT_SUPPORTED = 77 };
+static const long UNSTATED = LONG_MIN; /* too long to be read from the file */
 
 static bool exists(const char *path)
 {
@@ -30,9 +32,10 @@ static bool read_status(Arena *arena, const char *folder, long *status, Error *e
     char text[16] = "", *end;
     if (content.size < sizeof text)
         memcpy(text, content.data, content.size);
-    *status = strtol(text, &end, 10);
+    const char *number = text + (strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0); /* a BOM */
+    *status = strtol(number, &end, 10);
     end += strspn(end, " \t\r\n");
-    return (isdigit((unsigned char)*text) && end == text + content.size) ||
+    return (isdigit((unsigned char)number[*number == '-']) && end == text + content.size) ||
            FAIL(error, STATUS_BAD_INPUT, "%s: must hold only an exit status, such as 0 or 2", path);
 }
 
