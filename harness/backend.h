@@ -9,7 +9,24 @@
 
 typedef struct Backend Backend;
 
-/* Graphs have passed validation, and outlive what is compiled from them. */
+/* What a backend reads and writes on one case, indexed by invocation and then by operand. */
+typedef struct {
+    size_t invocation_count;
+    Tensor **inputs;  /* the case's own, until buffers_copy_inputs */
+    Tensor **outputs; /* not initialized */
+} Buffers;
+
+/* One of several valid cases that a backend is given at once. It must not change the inputs. */
+typedef struct {
+    const Graph *graph;
+    Buffers buffers;
+    bool has_run; /* set once the outputs are filled */
+} BatchEntry;
+
+/* Graphs have passed validation, unless the backend `is_outside`, and outlive what is compiled
+ * from them. A failure's status gives the verdict: STATUS_ILLEGAL if the graph is refused as
+ * illegal, STATUS_UNSUPPORTED if it is declined, STATUS_SYSTEM for a crash, STATUS_LATE for a
+ * time-out and STATUS_FAULTY for a missing result. */
 typedef struct {
     /* STATUS_UNSUPPORTED for a graph that is not claimed, although its features and level are.
      * May be NULL. */
@@ -21,14 +38,29 @@ typedef struct {
     void (*release)(void *compiled);
     /* Prints the plan, or after runs with `profile` set, where their time went. May be NULL. */
     void (*describe)(const Backend *backend, const Graph *graph, void *compiled, FILE *stream);
+    /* In place of compile, run and release: every invocation in one call. */
+    bool (*execute)(const Backend *backend, const Graph *graph, const Buffers *buffers,
+                    Error *error);
+    /* Runs as many of the entries as it can; each of the others then gets a call of its own. May
+     * be NULL. */
+    void (*execute_batch)(const Backend *backend, BatchEntry *entries, size_t count);
 } BackendCalls;
 
 struct Backend {
     const char *name;
+    const char *choice; /* the value of --backend that gives it, if that is not its name */
     const char *description;
     const char *obstacle; /* NULL if it is available; otherwise what is missing, in words */
     bool is_reference;
     bool is_bit_exact; /* held to the reference's bits, and not only to the precision rules */
+
+    /* Not our code: it is given graphs in its own `version`, and illegal ones too. */
+    bool is_outside;
+    Version version;
+    const char *graph_file; /* such as "test.mlir": a graph that it cannot hold is unsupported */
+    double timeout;         /* its own limit for one case, in seconds; or 0 */
+    size_t batch_size;      /* the most entries for `execute_batch`; 0 without that call */
+    FILE *log;              /* for what its programs print; or NULL */
 
     Features features; /* the profiles and extensions that it claims */
     Level level;
@@ -39,18 +71,17 @@ struct Backend {
     FILE *profile; /* where backend_execute describes its runs, or NULL; needs `describe` */
 };
 
-/* Whether the backend claims a valid graph. If not, STATUS_UNSUPPORTED says what is outside. */
+/* Whether the backend claims a validated graph. If not, STATUS_UNSUPPORTED says what is outside. */
 bool backend_claims(const Backend *backend, Graph *graph, Error *error);
+
+/* Whether it has no `obstacle`. */
+bool backend_is_available(const Backend *backend, Error *error);
 
 /* Whether it has `describe`. */
 bool backend_has_plan(const Backend *backend, Error *error);
 
-/* What a backend reads and writes on one case, indexed by invocation and then by operand. */
-typedef struct {
-    size_t invocation_count;
-    Tensor **inputs;  /* the case's own, until buffers_copy_inputs */
-    Tensor **outputs; /* not initialized */
-} Buffers;
+/* Without any tensors yet. */
+bool buffers_allocate(Arena *arena, size_t invocation_count, Buffers *buffers, Error *error);
 
 /* The case is valid. */
 bool buffers_create(Arena *arena, const Case *test, Buffers *buffers, Error *error);

@@ -1,8 +1,12 @@
 /* A case is a series of steps in one worker: the reference, then each backend. Every step is a
- * request of its own, so the parent always knows whom a crash or a hang belongs to. */
+ * request of its own, so the parent always knows whom a crash or a hang belongs to.
+ * For a backend that takes batches, a worker gets a share of several cases, and first tries them
+ * together. That can only spare the backend its steps: if the try is lost, nobody is blamed. */
 #include "harness/schedule.h"
 
 #include "base/clock.h"
+#include "harness/batch.h"
+#include "harness/standing.h"
 #include "harness/worker.h"
 
 enum { REFERENCE = 0 }; /* its place among the backends */
@@ -10,25 +14,33 @@ enum { REFERENCE = 0 }; /* its place among the backends */
 typedef struct {
     size_t position; /* among the selected cases */
     size_t backend;
+    size_t batch; /* if not 0, the step is the try of this many cases, from `position` on */
 } Step;
 
 typedef struct {
     /* A step may run the backend several times, and each run has a time limit of its own. */
-    enum { STEP_ENDS, BACKEND_STARTS, BACKEND_STOPS } event;
+    enum { STEP_ENDS, BACKEND_STARTS, BACKEND_STOPS, BATCH_SETTLES } event;
     Finding finding;
     /* After the reference's step: */
     bool backends_can_run;
+    bool would_be_overwritten; /* a file of the case, as the finding's message says */
     Coverage coverage;
+    Features features;
+    /* With BATCH_SETTLES: */
+    Step settled;
+    double seconds;
 } Reply;
 
 /* What one worker is doing. */
 typedef struct {
     Step step;
+    size_t share_end;    /* the position after its last case */
     size_t next_backend; /* the first without a result */
     double reference_seconds;
     Coverage coverage;
-    bool resumed; /* the case is being loaded again, after a backend took its worker down */
-    bool suspect; /* something failed in this process, which may have damaged its memory */
+    bool resumed;    /* the case is being loaded again, after a backend took its worker down */
+    bool is_illegal; /* so only outside backends are given it */
+    bool suspect;    /* something failed in this process, which may have damaged its memory */
 } Job;
 
 typedef struct {
@@ -37,8 +49,9 @@ typedef struct {
     Error *error;
     Worker *workers;
     Job *jobs;
-    Result *table;  /* by case and backend; an entry without an id is empty */
-    bool *finished; /* by case */
+    Result *table;      /* by case and backend; an entry without an id is empty */
+    bool *finished;     /* by case */
+    Features *features; /* by case */
     Coverage *coverage;
     size_t started, finished_count, published, result_count;
 } Schedule;
@@ -48,15 +61,21 @@ typedef struct {
 static Reply take_step(const Plan *plan, Judge *judge, Step step)
 {
     const size_t index = plan->cases.items[step.position].index;
+    Backend backend = plan->backends[step.backend];
+    backend.timeout = 0; /* the parent keeps the time */
     if (step.backend != REFERENCE)
-        return (Reply){.finding = plan->examine
-                                      ? plan->examine(plan->stream->source, index, judge)
-                                      : judge_backend(judge, &plan->backends[step.backend])};
+        return (Reply){.finding = plan->examine ? plan->examine(plan->stream->source, index, judge)
+                                                : judge_backend(judge, &backend)};
     Reply reply = {.finding = judge_reference(judge, plan->stream, index)};
     reply.backends_can_run =
         judge->expected || (plan->examine && reply.finding.verdict == VERDICT_REJECTED);
     if (judge->test.graph && !reply.finding.is_error)
         coverage_add_graph(&reply.coverage, judge->test.graph);
+    if (judge->test.graph && !reply.finding.is_error && judge->test.validity.status == STATUS_OK)
+        reply.features = features_tested_by(judge->test.graph);
+    Error error;
+    if (!report_files_spare(plan->files, &judge->test, &error))
+        return (Reply){.finding = finding_untested(&error), .would_be_overwritten = true};
     return reply;
 }
 
@@ -64,6 +83,34 @@ static void announce(void *channel, bool backend_runs)
 {
     const Reply reply = {.event = backend_runs ? BACKEND_STARTS : BACKEND_STOPS};
     worker_reply(*(const int *)channel, &reply, sizeof reply);
+}
+
+typedef struct {
+    int channel;
+    Step first;
+} BatchOrigin;
+
+static void announce_settled(void *context, size_t which, const Finding *finding, double seconds)
+{
+    const BatchOrigin *origin = context;
+    const Reply reply = {.event = BATCH_SETTLES,
+                         .finding = *finding,
+                         .settled = {origin->first.position + which, origin->first.backend, 0},
+                         .seconds = seconds};
+    worker_reply(origin->channel, &reply, sizeof reply);
+}
+
+static void try_batch(const Plan *plan, const Judge *judge, Step step, int channel)
+{
+    BatchOrigin origin = {channel, step};
+    const Batch batch = {plan->stream, &plan->cases.items[step.position], step.batch,
+                         announce_settled, &origin};
+    for (size_t i = 0; i < plan->backend_count; i++) {
+        origin.first.backend = i;
+        if (plan->backends[i].batch_size > 0 && !plan->backends[i].obstacle)
+            batch_judge(&batch, judge, &plan->backends[i]);
+    }
+    worker_reply(channel, &(Reply){.event = STEP_ENDS}, sizeof(Reply));
 }
 
 static void serve(const void *context, int channel)
@@ -77,6 +124,10 @@ static void serve(const void *context, int channel)
                    .stopwatch = {announce, &channel}};
     Step step;
     while (worker_next_request(channel, &step, sizeof step)) {
+        if (step.batch > 0) {
+            try_batch(plan, &judge, step, channel);
+            continue;
+        }
         const Reply reply = judge.threads ? take_step(plan, &judge, step)
                                           : (Reply){.finding = finding_untested(&error)};
         worker_reply(channel, &reply, sizeof reply);
@@ -90,6 +141,19 @@ static void serve(const void *context, int channel)
 static const char *keep_text(Schedule *schedule, const char *text)
 {
     return *text ? arena_printf(schedule->arena, schedule->error, "%s", text) : "";
+}
+
+static bool add_command(Schedule *schedule, const Backend *backend, Result *result)
+{
+    const Plan *plan = schedule->plan;
+    const bool is_wanted = verdict_outcome(result->verdict) == OUTCOME_FAILED || result->is_error ||
+                           result_is_unexpected(result);
+    if (!is_wanted || !plan->recipe->program)
+        return true;
+    const char *choice = backend->choice ? backend->choice : backend->name;
+    result->command = recipe_command(plan->recipe, result->id, plan->examine ? NULL : choice,
+                                     schedule->arena, schedule->error);
+    return result->command != NULL;
 }
 
 static bool record(Schedule *schedule, Step step, const Finding *finding, const char *printed,
@@ -113,7 +177,9 @@ static bool record(Schedule *schedule, Step step, const Finding *finding, const 
         if (!result.difference)
             return false;
     }
-    if (!result.message || !result.printed)
+    if (!result.message || !result.printed ||
+        !baseline_apply(plan->baseline, schedule->arena, &result, schedule->error) ||
+        !add_command(schedule, &plan->backends[step.backend], &result))
         return false;
     schedule->table[step.position * plan->backend_count + step.backend] = result;
     return true;
@@ -123,10 +189,12 @@ static bool record(Schedule *schedule, Step step, const Finding *finding, const 
 static void publish_next(Schedule *schedule, Console *console)
 {
     const size_t width = schedule->plan->backend_count;
-    const Result *row = &schedule->table[schedule->published++ * width];
+    const size_t position = schedule->published++;
+    Result *row = &schedule->table[position * width];
     for (size_t i = 0; i < width; i++) {
         if (!row[i].id)
             continue;
+        row[i].features = schedule->features[position]; /* unknown yet when a batch settles */
         console_print_result(console, &row[i]);
         schedule->table[schedule->result_count++] = row[i];
     }
@@ -141,28 +209,45 @@ static size_t backend_after(const Plan *plan, size_t previous)
     return next;
 }
 
-/* Records what the reference's step means for everyone, when no backend can run after it. */
+/* The same among outside backends, or among our own. */
+static size_t kind_after(const Plan *plan, size_t previous, bool is_outside)
+{
+    size_t next = backend_after(plan, previous);
+    while (next < plan->backend_count && plan->backends[next].is_outside != is_outside)
+        next = backend_after(plan, next);
+    return next;
+}
+
+/* Our backends share one validator, so only the first is credited. Each of the others is asked. */
+static bool settle_rejection(Schedule *schedule, Job *job, const Finding *finding, double seconds)
+{
+    const Plan *plan = schedule->plan;
+    const Step step = {job->step.position,
+                       plan->tests_reference ? REFERENCE : kind_after(plan, REFERENCE, false), 0};
+    job->is_illegal = true;
+    job->next_backend = kind_after(plan, job->next_backend - 1, true);
+    return step.backend == plan->backend_count || record(schedule, step, finding, "", seconds);
+}
+
+/* Records what the reference's step means for everyone, when it leaves no outputs to compare. */
 static bool settle_case(Schedule *schedule, Job *job, Finding finding, const char *printed,
                         double seconds)
 {
     const Plan *plan = schedule->plan;
+    if (finding.verdict == VERDICT_REJECTED && (!job->resumed || job->is_illegal))
+        return settle_rejection(schedule, job, &finding, seconds);
     if (job->resumed && !finding_fails(&finding)) {
         finding = finding_of(VERDICT_INCONCLUSIVE, "the case changed while it was being tested");
         finding.is_error = true;
     }
-    const bool is_rejection = finding.verdict == VERDICT_REJECTED;
     Step step = job->step;
-    /* The backends share one validator, so only the first is credited with a rejection. */
-    if (is_rejection && !plan->tests_reference)
-        step.backend = job->next_backend;
-    const bool must_show = is_rejection || finding.is_error || finding_fails(&finding);
+    const bool must_show = finding.is_error || finding_fails(&finding);
     if ((must_show || plan->tests_reference) && !record(schedule, step, &finding, printed, seconds))
         return false;
 
     if (finding_fails(&finding))
         finding = finding_of(VERDICT_INCONCLUSIVE, "the reference failed on this case");
-    const bool applies_to_each = !is_rejection && !finding.is_error;
-    for (step.backend = job->next_backend; applies_to_each && step.backend < plan->backend_count;
+    for (step.backend = job->next_backend; !finding.is_error && step.backend < plan->backend_count;
          step.backend = backend_after(plan, step.backend))
         if (!record(schedule, step, &finding, "", 0))
             return false;
@@ -182,24 +267,31 @@ static Finding finding_of_loss(const Worker *worker, const Job *job, const Worke
 static bool end_step(Schedule *schedule, const Worker *worker, Job *job, const Reply *reply,
                      double seconds)
 {
+    if (reply->would_be_overwritten) {
+        *schedule->plan->files = (ReportFiles){0};
+        return FAIL(schedule->error, STATUS_BAD_INPUT, "%s", reply->finding.message);
+    }
     job->suspect |= finding_fails(&reply->finding);
     if (job->step.backend != REFERENCE) {
-        job->next_backend = backend_after(schedule->plan, job->step.backend);
-        return record(schedule, job->step, &reply->finding, worker->tail, seconds);
+        job->next_backend = job->is_illegal ? kind_after(schedule->plan, job->step.backend, true)
+                                            : backend_after(schedule->plan, job->step.backend);
+        return record(schedule, job->step, &reply->finding, worker->tail.text, seconds);
     }
     job->reference_seconds = seconds;
     job->coverage = reply->coverage;
+    schedule->features[job->step.position] = reply->features;
     if (!reply->backends_can_run)
-        return settle_case(schedule, job, reply->finding, worker->tail, seconds);
+        return settle_case(schedule, job, reply->finding, worker->tail.text, seconds);
     return !schedule->plan->tests_reference ||
-           record(schedule, job->step, &reply->finding, worker->tail, seconds);
+           record(schedule, job->step, &reply->finding, worker->tail.text, seconds);
 }
 
 /* Steps */
 
 static double time_limit(const Plan *plan, const Job *job, bool backend_runs)
 {
-    return backend_runs ? plan->timeout + 2 * job->reference_seconds : plan->reference_timeout;
+    const double limit = plan->backends[job->step.backend].timeout;
+    return backend_runs ? limit + 2 * job->reference_seconds : plan->reference_timeout;
 }
 
 static bool begin_step(Schedule *schedule, Worker *worker, Job *job, size_t backend)
@@ -211,19 +303,45 @@ static bool begin_step(Schedule *schedule, Worker *worker, Job *job, size_t back
             return false;
     }
     job->step.backend = backend;
+    /* An outside backend announces its start, since its case is prepared first. */
+    const bool is_own =
+        backend != REFERENCE && !plan->examine && !plan->backends[backend].is_outside;
     worker_ask(worker, &job->step, sizeof job->step,
-               time_limit(plan, job, backend != REFERENCE && !plan->examine));
+               time_limit(plan, job, job->step.batch > 0 || is_own));
     return true;
+}
+
+/* What every backend that takes batches can take, but no more than keeps all workers busy. */
+static size_t next_share(const Schedule *schedule)
+{
+    const Plan *plan = schedule->plan;
+    size_t share = (plan->cases.count - schedule->started + plan->jobs - 1) / plan->jobs;
+    bool is_wanted = false;
+    for (size_t i = 0; i < plan->backend_count; i++) {
+        const size_t size = plan->backends[i].batch_size;
+        is_wanted |= size > 0;
+        share = size > 0 && size < share ? size : share;
+    }
+    return is_wanted ? share : 1;
 }
 
 static bool begin_next_case(Schedule *schedule, Worker *worker, Job *job)
 {
-    const bool none_left = schedule->started == schedule->plan->cases.count;
+    Step step = {.position = job->step.position + (job->step.batch == 0)};
+    size_t share_end = job->share_end;
+    const bool needs_share = step.position >= share_end;
+    const bool none_left = needs_share && schedule->started == schedule->plan->cases.count;
     if (job->suspect || none_left)
         worker_stop(worker);
     if (none_left)
         return true;
-    *job = (Job){.step.position = schedule->started++,
+    if (needs_share) {
+        const size_t share = next_share(schedule);
+        step = (Step){.position = schedule->started, .batch = share > 1 ? share : 0};
+        share_end = schedule->started += share;
+    }
+    *job = (Job){.step = step,
+                 .share_end = share_end,
                  .next_backend = backend_after(schedule->plan, REFERENCE)};
     return begin_step(schedule, worker, job, REFERENCE);
 }
@@ -243,12 +361,30 @@ static void finish_case(Schedule *schedule, const Job *job)
     schedule->finished_count++;
 }
 
+static bool attend_batch(Schedule *schedule, Worker *worker, Job *job, const Reply *reply)
+{
+    if (!reply || reply->event == STEP_ENDS)
+        return begin_next_case(schedule, worker, job);
+    worker_await(worker, time_limit(schedule->plan, job, true));
+    return record(schedule, reply->settled, &reply->finding, "", reply->seconds);
+}
+
+static void skip_settled(const Schedule *schedule, Job *job)
+{
+    const size_t width = schedule->plan->backend_count;
+    const Result *row = &schedule->table[job->step.position * width];
+    while (job->next_backend < width && row[job->next_backend].id)
+        job->next_backend = backend_after(schedule->plan, job->next_backend);
+}
+
 static bool attend(Schedule *schedule, Worker *worker, Job *job)
 {
     Reply reply;
     const WorkerNews news = worker_check(worker, &reply, sizeof reply);
     if (news.state == WORKER_BUSY)
         return true;
+    if (job->step.batch > 0)
+        return attend_batch(schedule, worker, job, news.state == WORKER_REPLIED ? &reply : NULL);
     if (news.state == WORKER_REPLIED && reply.event != STEP_ENDS) {
         worker_await(worker, time_limit(schedule->plan, job, reply.event == BACKEND_STARTS));
         return true;
@@ -258,6 +394,7 @@ static bool attend(Schedule *schedule, Worker *worker, Job *job)
     if (!end_step(schedule, worker, job, &reply, news.seconds))
         return false;
 
+    skip_settled(schedule, job);
     if (job->next_backend == schedule->plan->backend_count) {
         finish_case(schedule, job);
         return begin_next_case(schedule, worker, job);
@@ -301,12 +438,14 @@ bool schedule_run(const Plan *plan, Console *console, Arena *arena, Report *repo
         .jobs = arena_allocate(arena, plan->jobs, sizeof(Job), error),
         .table = arena_allocate(arena, count, plan->backend_count * sizeof(Result), error),
         .finished = arena_allocate(arena, count, sizeof(bool), error),
+        .features = arena_allocate(arena, count, sizeof(Features), error),
         .coverage = &report->coverage,
     };
-    if (!schedule.workers || !schedule.jobs || !schedule.table || !schedule.finished)
+    if (!schedule.workers || !schedule.jobs || !schedule.table || !schedule.finished ||
+        !schedule.features)
         return false;
 
-    report->complete = run_cases(&schedule, console);
+    const bool complete = run_cases(&schedule, console);
     for (size_t i = 0; i < plan->jobs; i++)
         worker_stop(&schedule.workers[i]);
     while (schedule.published < schedule.started)
@@ -314,5 +453,5 @@ bool schedule_run(const Plan *plan, Console *console, Arena *arena, Report *repo
     progress_hide(&console->progress);
     report->results = schedule.table;
     report->result_count = schedule.result_count;
-    return report->complete;
+    return complete;
 }

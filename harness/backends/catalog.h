@@ -5,8 +5,10 @@
 
 #include "harness/backend.h"
 
-/* An unknown or unavailable backend is an error. "native" gives the backend that it stands for. */
-bool backend_find(const char *name, Backend *backend, Error *error);
+/* `name` is that of a built-in backend or an adapter, or the path of a manifest or a plugin. Their
+ * settings live in `arena`, and what their programs print goes to stderr. An unknown or unavailable
+ * backend is an error. */
+bool backend_open(Arena *arena, const char *name, Backend *backend, Error *error);
 
 typedef LIST(Backend) BackendList;
 
@@ -16,4 +18,4 @@ bool backends_choose(Arena *arena, const char *const *names, size_t count, Backe
                      Error *error);
 
 /* One line for each name: whether it is available, and what it is or what it lacks. */
-void backends_print(FILE *stream);
+bool backends_print(Arena *arena, FILE *stream, Error *error);
