@@ -41,42 +41,28 @@ static void assert_refused(Graph *graph, const char *reason)
 #define UNARY(element, fields) \
     TENSORS(element) "operators: [{" fields ", inputs: ['x'], outputs: ['y']}]"
 
-static const char *const
-    GRAPHS[]
-          [2] =
-              {
-                  {"", UNARY("INT8", "op: 'CUSTOM', attribute: {identifier: 'é\"\\n', "
-                                     "implementation_attrs: [1]}")},
-                  {V0_70,
-                   UNARY("BF16",
-                         "op: 'CLAMP', attribute: {min_fp: [0,0,0,128], max_fp: [0,0,128,127]}")},
-                  {V0_70, UNARY("FP32", "op: 'CLAMP', attribute: {}")},
-                  {V0_70,
-                   UNARY("INT8",
-                         "op: 'CONV2D', attribute: {pad: [-1], input_zp: 300, weight_zp: 1}")},
-                  {V0_80, UNARY("INT16",
-                                "op: 'RESCALE', attribute: {input_zp: 32768, input_unsigned: true,"
-                                "multiplier: [1, 2], shift: [3, 4], double_round: true}")},
-                  {V0_80,
-                   UNARY("FP16",
-                         "op: 'PAD', attribute: {padding: [], pad_const_fp: [0, 0, 32, 192]}")},
-                  {V0_80,
-                   UNARY("INT8", "op: 'RESIZE', attribute: {scale: [-300, 2], mode: 'BILINEAR'}")},
-                  {V0_80,
-                   UNARY("INT8", "op: 'WHILE_LOOP', attribute: {cond_branch: 'c', body_branch: "
-                                 "'b'}") "}, {name: 'b', inputs: ['undeclared']"},
-                  {V1_0, UNARY("INT8", "op: 'COND_IF', attribute: {then_graph: 't', else_graph: "
-                                       "'t'}") "}]}, {name: 't', blocks: [{name: 'first', " UNARY(
-                             "BOOL", "op: 'LOGICAL_NOT'")},
-                  {V1_0,
-                   UNARY("FP8E5M2",
-                         "op: 'CLAMP', attribute: {min_val: [252], max_val: [1], nan_mode: 2}")},
-                  {V1_0,
-                   "operators: [{op: 'CONST_SHAPE', outputs: ['s']}, {op: 'CONST', outputs: "
-                   "['short']}],"
-                   "shapes: [{name: 's', rank: 0}], tensors: [{name: 'short', is_unranked: true}]"},
-                  {V1_0, "operators: [{op: 'ABS', inputs: ['v'], outputs: ['v']}],"
-                         "tensors: [{name: 'v', variable: true, type: 'FP32', values: [1.5]}]"},
+static const char *const GRAPHS[][2] = {
+    {"", UNARY("INT8", "op: 'CUSTOM', attribute: {identifier: 'é\"\\n', "
+                       "implementation_attrs: [1]}")},
+    {V0_70, UNARY("BF16", "op: 'CLAMP', attribute: {min_fp: [0,0,0,128], max_fp: [0,0,128,127]}")},
+    {V0_70, UNARY("FP32", "op: 'CLAMP', attribute: {}")},
+    {V0_70, UNARY("INT8", "op: 'CONV2D', attribute: {pad: [-1], input_zp: 300, weight_zp: 1}")},
+    {V0_80, UNARY("INT16", "op: 'RESCALE', attribute: {input_zp: 32768, input_unsigned: true,"
+                           "multiplier: [1, 2], shift: [3, 4], double_round: true}")},
+    {V0_80, UNARY("FP16", "op: 'PAD', attribute: {padding: [], pad_const_fp: [0, 0, 32, 192]}")},
+    {V0_80, UNARY("INT8", "op: 'RESIZE', attribute: {scale: [-300, 2], mode: 'BILINEAR'}")},
+    {V0_80, UNARY("INT8", "op: 'WHILE_LOOP', attribute: {cond_branch: 'c', body_branch: "
+                          "'b'}") "}, {name: 'b', inputs: ['undeclared']"},
+    {V1_0,
+     UNARY("INT8",
+           "op: 'COND_IF', attribute: {then_graph: 't', else_graph: "
+           "'t'}") "}]}, {name: 't', blocks: [{name: 'first', " UNARY("BOOL", "op: 'LOGICAL_NOT'")},
+    {V1_0, UNARY("FP8E5M2", "op: 'CLAMP', attribute: {min_val: [252], max_val: [1], nan_mode: 2}")},
+    {V1_0, "operators: [{op: 'CONST_SHAPE', outputs: ['s']}, {op: 'CONST', outputs: "
+           "['short']}],"
+           "shapes: [{name: 's', rank: 0}], tensors: [{name: 'short', is_unranked: true}]"},
+    {V1_0, "operators: [{op: 'ABS', inputs: ['v'], outputs: ['v']}],"
+           "tensors: [{name: 'v', variable: true, type: 'FP32', values: [1.5]}]"},
 };
 
 START_TEST(graphs_survive)
