@@ -10,7 +10,7 @@
 #ifndef TOSACHECK_BACKEND_H
 #define TOSACHECK_BACKEND_H
 
-#include "tosacheck.h"
+#include <tosacheck/tosacheck.h>
 
 #ifdef __cplusplus
 extern "C" {
