@@ -162,6 +162,34 @@ START_TEST(keeps_to_given_shapes_and_attributes)
         open_text("{operators: ARGMAX, shapes: [[4]], attributes: {axis: 1}}");
     ASSERT_FAILS(impossible.load(impossible.source, 0, &test, &error), &error, STATUS_BAD_INPUT,
                  "axis is 1 and the rank is 1");
+    ck_assert(strstr(error.message, "in 16 tries"));
+    arena_release(&arena);
+}
+END_TEST
+
+START_TEST(a_long_sum_lies_along_the_given_axis)
+{
+    const CaseStream stream =
+        open_text("{operators: REDUCE_SUM, types: INT32, shapes: long, count: 6, groups: "
+                  "[{attributes: {axis: 0}}, {attributes: {axis: 1}}, {attributes: {axis: 3}}]}");
+    ck_assert_uint_eq(stream.count, 18);
+    for (size_t i = 0; i < stream.count; i++) {
+        Case test = load(&stream, i);
+        const Node *sum = graph_main(test.graph)->outputs.items[0]->producer;
+        ck_assert_int_ge(sum->inputs.items[0]->tensor.shape.dims[sum->attributes.axis], 500);
+        case_release(&test);
+    }
+    arena_release(&arena);
+}
+END_TEST
+
+START_TEST(rounds_given_floats_to_the_type)
+{
+    const CaseStream stream =
+        open_text("{operators: CLAMP, types: FP16, attributes: {min_val: 0.1, max_val: 6}}");
+    Case test = load(&stream, 0);
+    ck_assert(graph_main(test.graph)->outputs.items[0]->producer->attributes.min_val == 0x666p-14);
+    case_release(&test);
     arena_release(&arena);
 }
 END_TEST
@@ -270,6 +298,7 @@ static const char *const BAD_SUITES[][2] = {
     {"groups: [{cuont: 2}]", "suite.yaml:1:18"},
     {"operators: [CONV2]", "did you mean 'CONV2D'"},
     {"types: [float32, INT8]", "'types' cannot have 'float32'"},
+    {"types: []", "'types' is empty"},
     {"data: speical", "did you mean 'special'"},
     {"extensions: [EXT-INT61]", "did you mean 'EXT-INT16'"},
     {"attributes: {strides: [1, 1]}", "did you mean 'stride'"},
@@ -324,6 +353,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, built_in_suites_have_their_sizes);
     tcase_add_test(tests, a_case_depends_only_on_its_id_and_the_seed);
     tcase_add_test(tests, keeps_to_given_shapes_and_attributes);
+    tcase_add_test(tests, a_long_sum_lies_along_the_given_axis);
+    tcase_add_test(tests, rounds_given_floats_to_the_type);
     tcase_add_loop_test(tests, keeps_to_profiles_and_extensions, 0, 4);
     tcase_add_test(tests, stays_within_level_8k_unless_asked);
     tcase_add_test(tests, sweeps_every_value);
