@@ -134,10 +134,10 @@ static void be_sloppy(const Step *step, Tensor *results)
 
 /* The suite */
 
-typedef void Expectation(const char *id, const Judge *judge, const Finding *finding);
+typedef void CaseCheck(const char *id, const Judge *judge, const Finding *finding);
 
 /* Returns how many cases got `counted`. */
-static size_t run_quick(Expectation *expect, Verdict counted)
+static size_t run_quick(CaseCheck *expect, Verdict counted)
 {
     CaseStream stream;
     ASSERT_OK(suite_open(&arena, "quick", &(SuiteOptions){0}, &stream, &error), &error);
@@ -412,11 +412,11 @@ static const char *report_on_network(double timeout)
                                  .timeout = timeout,
                                  .stop = -1,
                                  .log = fopen(scratch_path("log"), "w"),
-                                 .json_path = scratch_path("report.json")};
+                                 .files.json_path = scratch_path("report.json")};
     test_stream(&(CaseStream){1, NULL, name_built, load_built}, &options, &error);
     fclose(options.log);
     graph_destroy(builder.block->graph);
-    return file_text(options.json_path);
+    return file_text(options.files.json_path);
 }
 
 START_TEST(reports_give_the_end_to_end_error)

@@ -24,8 +24,9 @@ void fault_strike(Fault fault)
     }
     if (fault == FAULT_EARLY_EXIT)
         exit(0);
-    while (fault == FAULT_HANG)
-        pause();
+    if (fault == FAULT_HANG)
+        for (;;)
+            pause();
 }
 
 static Fault fault_on(const Backend *backend, const Graph *graph)
