@@ -1,4 +1,3 @@
-#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -21,10 +20,8 @@
 static void set_up(void)
 {
     program_set_up();
-    char command[4096];
-    snprintf(command, sizeof command, "rm -f loaded-by && cp '%s/tests/plugins/faulty.so' .",
-             dirname(strdup(program)));
-    shell(command);
+    setenv("TOSACHECK", program, 1);
+    shell("rm -f loaded-by && cp \"${TOSACHECK%/*}/tests/plugins/faulty.so\" .");
     clamp_case("a.json5", (ClampCase){0});
     clamp_case("illegal.json5",
                (ClampCase){.output_type = "INT16", .status = "illegal", .golden = ""});
