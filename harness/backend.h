@@ -14,7 +14,7 @@ typedef struct {
     size_t invocation_count;
     Tensor **inputs;  /* the case's own, until buffers_copy_inputs */
     Tensor **outputs; /* not initialized */
-    bool are_made_up; /* for a graph that is illegal whatever its inputs, and need not be run */
+    bool need_no_run; /* the graph is illegal whatever its inputs, so checking it is enough */
 } Buffers;
 
 /* One of several valid cases that a backend is given at once. It must not change the inputs. */

@@ -74,7 +74,7 @@ bool buffers_for_illegal(Arena *arena, const Case *test, Buffers *buffers, Error
     const Block *block = graph_main(test->graph);
     const size_t given = test->invocations.count;
     bool ok = buffers_allocate(arena, given ? given : 1, buffers, error);
-    buffers->are_made_up = given == 0;
+    buffers->need_no_run = test->validity.status == STATUS_ILLEGAL;
     for (size_t i = 0; ok && i < buffers->invocation_count; i++) {
         buffers->inputs[i] =
             given ? test->invocations.items[i].inputs : zeros_like(arena, &block->inputs, error);
@@ -134,7 +134,7 @@ static bool retype_buffers(Arena *arena, Handover *handover, Error *error)
     const Buffers own = handover->buffers;
     Buffers *views = &handover->buffers;
     bool ok = buffers_allocate(arena, own.invocation_count, views, error);
-    views->are_made_up = own.are_made_up;
+    views->need_no_run = own.need_no_run;
     for (size_t i = 0; ok && i < own.invocation_count; i++) {
         views->inputs[i] = retyped(arena, own.inputs[i], &block->inputs, error);
         views->outputs[i] = retyped(arena, own.outputs[i], &block->outputs, error);

@@ -56,7 +56,7 @@ static bool execute(const Backend *backend, const Graph *graph, const Buffers *b
     for (size_t i = 0; ok && i < buffers->invocation_count; i++)
         ok = exchange_execute(
             backend, graph,
-            &(Buffers){1, &buffers->inputs[i], &buffers->outputs[i], buffers->are_made_up}, error);
+            &(Buffers){1, &buffers->inputs[i], &buffers->outputs[i], buffers->need_no_run}, error);
     return ok;
 }
 

@@ -244,7 +244,7 @@ static bool execute(const Backend *backend, const Graph *graph, const Buffers *b
                     Error *error)
 {
     Arena arena = {0};
-    BatchEntry entry = {.graph = graph, .buffers = buffers->are_made_up ? (Buffers){0} : *buffers};
+    BatchEntry entry = {.graph = graph, .buffers = buffers->need_no_run ? (Buffers){0} : *buffers};
     Unit unit = {.entry = &entry, .function = "graph"};
     const bool ok = write_unit(backend->settings, &unit, &arena, error) &&
                     build_units(backend, &unit, 1, backend->log, error);
