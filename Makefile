@@ -215,6 +215,17 @@ $(ARM_TOOLS)/requirements.txt: scripts/arm-requirements.txt | deps-python
 	@cd $(ARM_TOOLS) && ln -s lib/python3*/site-packages/bin programs
 	@cp $< $@
 
+# For the iree backend, with TOSACHECK_IREE=$(IREE_TOOLS)/bin. Its programs need no other package.
+IREE_TOOLS := $(BUILD)/iree-tools
+
+.PHONY: iree-tools
+iree-tools: $(IREE_TOOLS)/requirements.txt
+
+$(IREE_TOOLS)/requirements.txt: scripts/iree-requirements.txt | deps-python
+	$(call say,pip)python3 -m venv --clear $(IREE_TOOLS)
+	@$(IREE_TOOLS)/bin/pip install --quiet --disable-pip-version-check --no-deps -r $<
+	@cp $< $@
+
 bench-arm: $(BUILD)/tosacheck
 	@if $(MAKE) --no-print-directory -s arm-tools; then \
 		$(ARM_PYTHON) bench/vectors.py --program $<; missed=$$?; \
