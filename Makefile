@@ -121,6 +121,11 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(call objects_of,$(TEST_SUPPORT_SOURCE
 	@mkdir -p $(@D)
 	$(call say,link)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS) $$(pkg-config --libs check)
 
+$(BUILD)/tests/plugins/%.so: tests/plugins/%.c $(wildcard include/tosacheck/*.h)
+	@mkdir -p $(@D)
+	$(call say,cc)$(CC) -Iinclude $(WARNINGS) -shared -fPIC -o $@ $< -lm
+
+$(BUILD)/tests/test_plugins: | $(BUILD)/tests/plugins/faulty.so
 $(BUILD)/tests/test_api: $(BUILD)/libtosacheck.a
 $(call objects_of,$(TEST_SOURCES) $(TEST_SUPPORT_SOURCES)): | deps-test
 
@@ -162,7 +167,7 @@ aarch64:
 	@scripts/check-aarch64 $(QUICK_DIGEST) $(AARCH64_PROGRAMS)
 
 C_FILES = $(filter-out build/% $(BUILD)/%,$(wildcard */*.[ch] */*/*.[ch] */*/*/*.[ch]))
-scripts_in = $(shell grep -lsE '^.!.*$1' scripts/* .ci/* bench/*.py)
+scripts_in = $(shell grep -lsE '^.!.*$1' scripts/* .ci/* bench/*.py examples/*/*.py)
 VENV := $(BUILD)/venv
 
 $(VENV)/requirements.txt: scripts/requirements.txt | deps-python

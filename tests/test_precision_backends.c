@@ -134,10 +134,10 @@ static void be_sloppy(const Step *step, Tensor *results)
 
 /* The suite */
 
-typedef void Expectation(const char *id, const Judge *judge, const Finding *finding);
+typedef void CaseCheck(const char *id, const Judge *judge, const Finding *finding);
 
 /* Returns how many cases got `counted`. */
-static size_t run_quick(Expectation *expect, Verdict counted)
+static size_t run_quick(CaseCheck *expect, Verdict counted)
 {
     CaseStream stream;
     ASSERT_OK(suite_open(&arena, "quick", &(SuiteOptions){0}, &stream, &error), &error);
@@ -327,6 +327,20 @@ START_TEST(a_network_has_an_adjustable_limit)
 }
 END_TEST
 
+START_TEST(a_coarse_type_lowers_only_the_limit_of_what_follows_it)
+{
+    start_graph();
+    Value *x = input("FP32[3] 0.1 0.2 0.3");
+    Value *coarse = build_op(&builder, OP_CAST, OPERANDS(x), DTYPE_FP8E4M3, NULL);
+    Value *widened = build_op(&builder, OP_CAST, OPERANDS(coarse), DTYPE_FP32, NULL);
+    Judge judge = judge_of(unary(OP_EXP, _i ? widened : x));
+    Tensor off = tensor_parse(&judge.test.arena, "FP32[3] 1.2 1.3 1.45");
+    assert_finding(judge_outputs(&judge, &(Tensor *){&off}),
+                   _i ? VERDICT_WITHIN_TOLERANCE : VERDICT_WRONG, _i ? "" : "at least 60.0 dB");
+    judge_release(&judge);
+}
+END_TEST
+
 static void skew_exp(const Step *step, Tensor *results)
 {
     if (step->node->op == OP_EXP)
@@ -398,11 +412,11 @@ static const char *report_on_network(double timeout)
                                  .timeout = timeout,
                                  .stop = -1,
                                  .log = fopen(scratch_path("log"), "w"),
-                                 .json_path = scratch_path("report.json")};
+                                 .files.json_path = scratch_path("report.json")};
     test_stream(&(CaseStream){1, NULL, name_built, load_built}, &options, &error);
     fclose(options.log);
     graph_destroy(builder.block->graph);
-    return file_text(options.json_path);
+    return file_text(options.files.json_path);
 }
 
 START_TEST(reports_give_the_end_to_end_error)
@@ -441,6 +455,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, reports_give_the_end_to_end_error);
     tcase_add_test(tests, a_replay_has_the_time_limit_of_the_backend);
     tcase_add_test(tests, a_network_has_an_adjustable_limit);
+    tcase_add_loop_test(tests, a_coarse_type_lowers_only_the_limit_of_what_follows_it, 0, 2);
     tcase_add_test(tests, replay_finds_what_the_limit_would_hide);
     tcase_add_test(tests, cancellation_lowers_the_limit);
     tcase_add_loop_test(tests, a_decision_is_demanded_only_if_it_is_clear, 0, 2);
