@@ -1,11 +1,27 @@
 # MLIR 22.1.8 on x86-64. docs/adapters.md says which cases this covers.
 format_version: 1
 entries:
+  - case: "chain/resize/int16/resize/int16-int48/0"
+    backend: "mlir"
+    verdict: wrong
+    reason: "RESIZE must use idiv_floor; a negative offset is rounded towards zero"
   - case: "chain/resize/int8-int32/cast/int32-bf16/0"
     backend: "mlir"
     verdict: wrong
     reason: "RESIZE must use idiv_floor; a negative offset is rounded towards zero"
+  - case: "chain/resize/int8-int32/cast/int32-bool/0"
+    backend: "mlir"
+    verdict: wrong
+    reason: "RESIZE must use idiv_floor; a negative offset is rounded towards zero"
   - case: "chain/resize/int8-int32/cast/int32-fp16/0"
+    backend: "mlir"
+    verdict: wrong
+    reason: "RESIZE must use idiv_floor; a negative offset is rounded towards zero"
+  - case: "chain/resize/int8-int32/cast/int32-int8/0"
+    backend: "mlir"
+    verdict: wrong
+    reason: "RESIZE must use idiv_floor; a negative offset is rounded towards zero"
+  - case: "chain/resize/int8-int32/transpose/int32/0"
     backend: "mlir"
     verdict: wrong
     reason: "RESIZE must use idiv_floor; a negative offset is rounded towards zero"
@@ -22,6 +38,14 @@ entries:
     verdict: wrong
     reason: "RESIZE must use idiv_floor; a negative offset is rounded towards zero"
   - case: "resize/int16-int48/random/2"
+    backend: "mlir"
+    verdict: wrong
+    reason: "RESIZE must use idiv_floor; a negative offset is rounded towards zero"
+  - case: "resize/int16-int48/random/3"
+    backend: "mlir"
+    verdict: wrong
+    reason: "RESIZE must use idiv_floor; a negative offset is rounded towards zero"
+  - case: "resize/int16-int48/random/6"
     backend: "mlir"
     verdict: wrong
     reason: "RESIZE must use idiv_floor; a negative offset is rounded towards zero"
@@ -73,6 +97,22 @@ entries:
     backend: "mlir"
     verdict: wrong
     reason: "RESIZE must use idiv_floor; a negative offset is rounded towards zero"
+  - case: "resize/int8-int32/random/6"
+    backend: "mlir"
+    verdict: wrong
+    reason: "RESIZE must use idiv_floor; a negative offset is rounded towards zero"
+  - case: "resize/int8-int32/random/7"
+    backend: "mlir"
+    verdict: wrong
+    reason: "RESIZE must use idiv_floor; a negative offset is rounded towards zero"
+  - case: "resize/int8-int32/random/8"
+    backend: "mlir"
+    verdict: wrong
+    reason: "RESIZE must use idiv_floor; a negative offset is rounded towards zero"
+  - case: "resize/int8-int32/random/9"
+    backend: "mlir"
+    verdict: wrong
+    reason: "RESIZE must use idiv_floor; a negative offset is rounded towards zero"
   - case: "resize/int8-int32/random/at-level/0"
     backend: "mlir"
     verdict: wrong
@@ -109,7 +149,27 @@ entries:
     backend: "mlir"
     verdict: wrong
     reason: "RESIZE must use idiv_floor; a negative offset is rounded towards zero"
+  - case: "rescale/int16-int8.double/random/dynamic/1"
+    backend: "mlir"
+    verdict: wrong
+    reason: "RESCALE must zero-extend an unsigned zero point; a run-time one is sign-extended"
+  - case: "rescale/int16-int8.double/random/dynamic/2"
+    backend: "mlir"
+    verdict: wrong
+    reason: "RESCALE must zero-extend an unsigned zero point; a run-time one is sign-extended"
   - case: "rescale/int16-int8/random/dynamic/1"
+    backend: "mlir"
+    verdict: wrong
+    reason: "RESCALE must zero-extend an unsigned zero point; a run-time one is sign-extended"
+  - case: "rescale/int16-int8/random/dynamic/2"
+    backend: "mlir"
+    verdict: wrong
+    reason: "RESCALE must zero-extend an unsigned zero point; a run-time one is sign-extended"
+  - case: "rescale/int16.double/random/dynamic/1"
+    backend: "mlir"
+    verdict: wrong
+    reason: "RESCALE must zero-extend an unsigned zero point; a run-time one is sign-extended"
+  - case: "rescale/int16.double/random/dynamic/2"
     backend: "mlir"
     verdict: wrong
     reason: "RESCALE must zero-extend an unsigned zero point; a run-time one is sign-extended"
@@ -133,6 +193,14 @@ entries:
     backend: "mlir"
     verdict: wrong
     reason: "MUL must give the 32-bit product; folding two splats keeps only the input width"
+  - case: "mul/int16-int32/random/splat/1"
+    backend: "mlir"
+    verdict: wrong
+    reason: "MUL must give the 32-bit product; folding two splats keeps only the input width"
+  - case: "mul/int16-int32/random/splat/2"
+    backend: "mlir"
+    verdict: wrong
+    reason: "MUL must give the 32-bit product; folding two splats keeps only the input width"
   - case: "mul/int16-int32/special/splat/2"
     backend: "mlir"
     verdict: wrong
@@ -142,6 +210,10 @@ entries:
     verdict: wrong
     reason: "MUL must give the 32-bit product; folding two splats keeps only the input width"
   - case: "mul/int8-int32/random/splat/1"
+    backend: "mlir"
+    verdict: wrong
+    reason: "MUL must give the 32-bit product; folding two splats keeps only the input width"
+  - case: "mul/int8-int32/random/splat/2"
     backend: "mlir"
     verdict: wrong
     reason: "MUL must give the 32-bit product; folding two splats keeps only the input width"
@@ -177,6 +249,10 @@ entries:
     backend: "mlir"
     verdict: wrong
     reason: "NEGATE must clip -128 to 127; a pair of them is folded away"
+  - case: "diamond/negate/int16/negate/int16/0"
+    backend: "mlir"
+    verdict: wrong
+    reason: "NEGATE must clip -32768 to 32767; a pair of them is folded away"
   - case: "max_pool2d/bf16/special/0"
     backend: "mlir"
     verdict: wrong
@@ -230,6 +306,10 @@ entries:
     verdict: wrong
     reason: "a maximum or minimum must be an element of the input; the largest finite value is the start"
   - case: "max_pool2d/fp32/special/3"
+    backend: "mlir"
+    verdict: wrong
+    reason: "a maximum or minimum must be an element of the input; the largest finite value is the start"
+  - case: "max_pool2d/fp32/special/constant/0"
     backend: "mlir"
     verdict: wrong
     reason: "a maximum or minimum must be an element of the input; the largest finite value is the start"
@@ -289,6 +369,10 @@ entries:
     backend: "mlir"
     verdict: wrong
     reason: "a maximum or minimum must be an element of the input; the largest finite value is the start"
+  - case: "reduce_max/fp32/special/constant/0"
+    backend: "mlir"
+    verdict: wrong
+    reason: "a maximum or minimum must be an element of the input; the largest finite value is the start"
   - case: "reduce_min/bf16/special/0"
     backend: "mlir"
     verdict: wrong
@@ -298,6 +382,14 @@ entries:
     verdict: wrong
     reason: "a maximum or minimum must be an element of the input; the largest finite value is the start"
   - case: "reduce_min/bf16/special/2"
+    backend: "mlir"
+    verdict: wrong
+    reason: "a maximum or minimum must be an element of the input; the largest finite value is the start"
+  - case: "reduce_min/bf16/special/3"
+    backend: "mlir"
+    verdict: wrong
+    reason: "a maximum or minimum must be an element of the input; the largest finite value is the start"
+  - case: "reduce_min/bf16/special/constant/0"
     backend: "mlir"
     verdict: wrong
     reason: "a maximum or minimum must be an element of the input; the largest finite value is the start"
@@ -329,6 +421,14 @@ entries:
     backend: "mlir"
     verdict: wrong
     reason: "a maximum or minimum must be an element of the input; the largest finite value is the start"
+  - case: "reduce_min/fp32/special/2"
+    backend: "mlir"
+    verdict: wrong
+    reason: "a maximum or minimum must be an element of the input; the largest finite value is the start"
+  - case: "reduce_min/fp32/special/3"
+    backend: "mlir"
+    verdict: wrong
+    reason: "a maximum or minimum must be an element of the input; the largest finite value is the start"
   - case: "reduce_min/fp32/special/constant/0"
     backend: "mlir"
     verdict: wrong
@@ -338,6 +438,18 @@ entries:
     verdict: wrong
     reason: "ARGMAX must find the first largest element; the search starts from the lowest finite value"
   - case: "argmax/bf16-int32/special/1"
+    backend: "mlir"
+    verdict: wrong
+    reason: "ARGMAX must find the first largest element; the search starts from the lowest finite value"
+  - case: "argmax/bf16-int32/special/2"
+    backend: "mlir"
+    verdict: wrong
+    reason: "ARGMAX must find the first largest element; the search starts from the lowest finite value"
+  - case: "argmax/bf16-int32/special/3"
+    backend: "mlir"
+    verdict: wrong
+    reason: "ARGMAX must find the first largest element; the search starts from the lowest finite value"
+  - case: "argmax/bf16-int32/special/constant/0"
     backend: "mlir"
     verdict: wrong
     reason: "ARGMAX must find the first largest element; the search starts from the lowest finite value"
@@ -397,6 +509,10 @@ entries:
     backend: "mlir"
     verdict: wrong
     reason: "ARGMAX must find the first largest element; the search starts from the lowest finite value"
+  - case: "argmax/fp8e5m2-int32/special/2"
+    backend: "mlir"
+    verdict: wrong
+    reason: "ARGMAX must find the first largest element; the search starts from the lowest finite value"
   - case: "argmax/fp8e5m2-int32/special/3"
     backend: "mlir"
     verdict: wrong
@@ -409,6 +525,22 @@ entries:
     backend: "mlir"
     verdict: wrong
     reason: "CAST must be within 0.5 ulp; INT32 is rounded to FP32 and again to BF16"
+  - case: "rfft2d/fp32/dot-0/0"
+    backend: "mlir"
+    verdict: wrong
+    reason: "RFFT2D has no terms in the four imaginary outputs that are always zero; sin(pi) leaves a residue there"
+  - case: "rfft2d/fp32/dot-1/0"
+    backend: "mlir"
+    verdict: wrong
+    reason: "RFFT2D has no terms in the four imaginary outputs that are always zero; sin(pi) leaves a residue there"
+  - case: "rfft2d/fp32/dot-2/0"
+    backend: "mlir"
+    verdict: wrong
+    reason: "RFFT2D has no terms in the four imaginary outputs that are always zero; sin(pi) leaves a residue there"
+  - case: "rfft2d/fp32/dot-3/0"
+    backend: "mlir"
+    verdict: wrong
+    reason: "RFFT2D has no terms in the four imaginary outputs that are always zero; sin(pi) leaves a residue there"
   - case: "rfft2d/fp32/dot-4/0"
     backend: "mlir"
     verdict: wrong
@@ -434,6 +566,22 @@ entries:
     verdict: wrong
     reason: "RFFT2D has no terms in the four imaginary outputs that are always zero; sin(pi) leaves a residue there"
   - case: "rfft2d/fp32/random/4"
+    backend: "mlir"
+    verdict: wrong
+    reason: "RFFT2D has no terms in the four imaginary outputs that are always zero; sin(pi) leaves a residue there"
+  - case: "rfft2d/fp32/random/5"
+    backend: "mlir"
+    verdict: wrong
+    reason: "RFFT2D has no terms in the four imaginary outputs that are always zero; sin(pi) leaves a residue there"
+  - case: "rfft2d/fp32/random/6"
+    backend: "mlir"
+    verdict: wrong
+    reason: "RFFT2D has no terms in the four imaginary outputs that are always zero; sin(pi) leaves a residue there"
+  - case: "rfft2d/fp32/random/7"
+    backend: "mlir"
+    verdict: wrong
+    reason: "RFFT2D has no terms in the four imaginary outputs that are always zero; sin(pi) leaves a residue there"
+  - case: "rfft2d/fp32/random/8"
     backend: "mlir"
     verdict: wrong
     reason: "RFFT2D has no terms in the four imaginary outputs that are always zero; sin(pi) leaves a residue there"
@@ -477,6 +625,14 @@ entries:
     backend: "mlir"
     verdict: wrong
     reason: "RFFT2D has no terms in the four imaginary outputs that are always zero; sin(pi) leaves a residue there"
+  - case: "rfft2d/fp32/special/2"
+    backend: "mlir"
+    verdict: wrong
+    reason: "RFFT2D has no terms in the four imaginary outputs that are always zero; sin(pi) leaves a residue there"
+  - case: "rfft2d/fp32/special/3"
+    backend: "mlir"
+    verdict: wrong
+    reason: "RFFT2D has no terms in the four imaginary outputs that are always zero; sin(pi) leaves a residue there"
   - case: "rfft2d/fp32/special/constant/0"
     backend: "mlir"
     verdict: wrong
@@ -489,11 +645,23 @@ entries:
     backend: "mlir"
     verdict: wrong
     reason: "with local_bound, an FFT2D output whose terms all have a zero factor must be 0; sin(pi) leaves a residue there"
+  - case: "fft2d/fp32/random/constant-input_imag/0"
+    backend: "mlir"
+    verdict: wrong
+    reason: "with local_bound, a term whose coefficient is 0 adds nothing to the dot-product bound; an FP32 angle makes the coefficient about 1e-7"
+  - case: "rfft2d/fp32/random/constant/0"
+    backend: "mlir"
+    verdict: wrong
+    reason: "with local_bound, a term whose coefficient is 0 adds nothing to the dot-product bound; an FP32 angle makes the coefficient about 1e-7"
   - case: "transpose_conv2d/bf16.acc-fp32/special/3"
     backend: "mlir"
     verdict: wrong
     reason: "TRANSPOSE_CONV2D has no products beyond its kernel; the kernel is padded with zeros, which meet infinite or NaN inputs"
   - case: "transpose_conv2d/bf16.acc-fp32/special/constant-weight/0"
+    backend: "mlir"
+    verdict: wrong
+    reason: "TRANSPOSE_CONV2D has no products beyond its kernel; the kernel is padded with zeros, which meet infinite or NaN inputs"
+  - case: "transpose_conv2d/fp16.acc-fp32/special/constant/0"
     backend: "mlir"
     verdict: wrong
     reason: "TRANSPOSE_CONV2D has no products beyond its kernel; the kernel is padded with zeros, which meet infinite or NaN inputs"
@@ -517,7 +685,15 @@ entries:
     backend: "mlir"
     verdict: wrong
     reason: "TRANSPOSE_CONV2D has no products beyond its kernel; the kernel is padded with zeros, which meet infinite or NaN inputs"
+  - case: "transpose_conv2d/fp8e4m3-fp16/special/splat-weight/0"
+    backend: "mlir"
+    verdict: wrong
+    reason: "TRANSPOSE_CONV2D has no products beyond its kernel; the kernel is padded with zeros, which meet infinite or NaN inputs"
   - case: "transpose_conv2d/fp8e5m2-fp16/special/0"
+    backend: "mlir"
+    verdict: wrong
+    reason: "TRANSPOSE_CONV2D has no products beyond its kernel; the kernel is padded with zeros, which meet infinite or NaN inputs"
+  - case: "transpose_conv2d/fp8e5m2-fp16/special/2"
     backend: "mlir"
     verdict: wrong
     reason: "TRANSPOSE_CONV2D has no products beyond its kernel; the kernel is padded with zeros, which meet infinite or NaN inputs"
@@ -537,11 +713,27 @@ entries:
     backend: "mlir"
     verdict: refused-legal
     reason: "a condition may have any shape of size 1; only rank 0 is lowered"
+  - case: "cond_if/bf16/small/vector/2"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "a condition may have any shape of size 1; only rank 0 is lowered"
+  - case: "cond_if/bf16/small/vector/3"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "a condition may have any shape of size 1; only rank 0 is lowered"
+  - case: "cond_if/fp16/small/7"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "a condition may have any shape of size 1; only rank 0 is lowered"
   - case: "cond_if/fp16/small/vector/3"
     backend: "mlir"
     verdict: refused-legal
     reason: "a condition may have any shape of size 1; only rank 0 is lowered"
   - case: "cond_if/fp32/small/3"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "a condition may have any shape of size 1; only rank 0 is lowered"
+  - case: "cond_if/fp32/small/6"
     backend: "mlir"
     verdict: refused-legal
     reason: "a condition may have any shape of size 1; only rank 0 is lowered"
@@ -569,11 +761,23 @@ entries:
     backend: "mlir"
     verdict: refused-legal
     reason: "a condition may have any shape of size 1; only rank 0 is lowered"
+  - case: "cond_if/int32/random/vector/3"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "a condition may have any shape of size 1; only rank 0 is lowered"
   - case: "cond_if/int8/random/2"
     backend: "mlir"
     verdict: refused-legal
     reason: "a condition may have any shape of size 1; only rank 0 is lowered"
   - case: "cond_if/int8/random/3"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "a condition may have any shape of size 1; only rank 0 is lowered"
+  - case: "cond_if/int8/random/6"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "a condition may have any shape of size 1; only rank 0 is lowered"
+  - case: "cond_if/int8/random/7"
     backend: "mlir"
     verdict: refused-legal
     reason: "a condition may have any shape of size 1; only rank 0 is lowered"
@@ -593,6 +797,10 @@ entries:
     backend: "mlir"
     verdict: refused-legal
     reason: "a condition may have any shape of size 1; only rank 0 is lowered"
+  - case: "while_loop/bf16/small/vector/2"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "a condition may have any shape of size 1; only rank 0 is lowered"
   - case: "while_loop/bf16/small/vector/3"
     backend: "mlir"
     verdict: refused-legal
@@ -602,6 +810,10 @@ entries:
     verdict: refused-legal
     reason: "a condition may have any shape of size 1; only rank 0 is lowered"
   - case: "while_loop/fp16/small/6"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "a condition may have any shape of size 1; only rank 0 is lowered"
+  - case: "while_loop/fp16/small/7"
     backend: "mlir"
     verdict: refused-legal
     reason: "a condition may have any shape of size 1; only rank 0 is lowered"
@@ -618,6 +830,14 @@ entries:
     verdict: refused-legal
     reason: "a condition may have any shape of size 1; only rank 0 is lowered"
   - case: "while_loop/fp32/small/3"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "a condition may have any shape of size 1; only rank 0 is lowered"
+  - case: "while_loop/fp32/small/6"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "a condition may have any shape of size 1; only rank 0 is lowered"
+  - case: "while_loop/fp32/small/7"
     backend: "mlir"
     verdict: refused-legal
     reason: "a condition may have any shape of size 1; only rank 0 is lowered"
@@ -669,7 +889,19 @@ entries:
     backend: "mlir"
     verdict: refused-legal
     reason: "a condition may have any shape of size 1; only rank 0 is lowered"
+  - case: "while_loop/int8/random/vector/3"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "a condition may have any shape of size 1; only rank 0 is lowered"
   - case: "chain/cond_if/bf16/cond_if/bf16/0"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "control flow may nest up to MAX_NESTING; nested control flow is not lowered"
+  - case: "chain/cond_if/bf16/transpose/bf16/0"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "control flow may nest up to MAX_NESTING; nested control flow is not lowered"
+  - case: "chain/cond_if/int32/cast/int32-bf16/0"
     backend: "mlir"
     verdict: refused-legal
     reason: "control flow may nest up to MAX_NESTING; nested control flow is not lowered"
@@ -701,6 +933,14 @@ entries:
     backend: "mlir"
     verdict: refused-legal
     reason: "control flow may nest up to MAX_NESTING; nested control flow is not lowered"
+  - case: "chain/while_loop/fp32/add/fp32/0"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "control flow may nest up to MAX_NESTING; nested control flow is not lowered"
+  - case: "chain/while_loop/fp32/cast/fp32-int8/0"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "control flow may nest up to MAX_NESTING; nested control flow is not lowered"
   - case: "chain/while_loop/int32/while_loop/int32/1"
     backend: "mlir"
     verdict: refused-legal
@@ -710,6 +950,14 @@ entries:
     verdict: refused-legal
     reason: "control flow may nest up to MAX_NESTING; nested control flow is not lowered"
   - case: "cond_if/bf16/small/8"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "control flow may nest up to MAX_NESTING; nested control flow is not lowered"
+  - case: "cond_if/bf16/small/at-level/0"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "control flow may nest up to MAX_NESTING; nested control flow is not lowered"
+  - case: "cond_if/bf16/small/at-level/1"
     backend: "mlir"
     verdict: refused-legal
     reason: "control flow may nest up to MAX_NESTING; nested control flow is not lowered"
@@ -725,7 +973,15 @@ entries:
     backend: "mlir"
     verdict: refused-legal
     reason: "control flow may nest up to MAX_NESTING; nested control flow is not lowered"
+  - case: "cond_if/fp16/small/6"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "control flow may nest up to MAX_NESTING; nested control flow is not lowered"
   - case: "cond_if/fp16/small/at-level/0"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "control flow may nest up to MAX_NESTING; nested control flow is not lowered"
+  - case: "cond_if/fp16/small/at-level/1"
     backend: "mlir"
     verdict: refused-legal
     reason: "control flow may nest up to MAX_NESTING; nested control flow is not lowered"
@@ -745,6 +1001,10 @@ entries:
     backend: "mlir"
     verdict: refused-legal
     reason: "control flow may nest up to MAX_NESTING; nested control flow is not lowered"
+  - case: "cond_if/fp32/small/at-level/0"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "control flow may nest up to MAX_NESTING; nested control flow is not lowered"
   - case: "cond_if/fp32/small/at-level/1"
     backend: "mlir"
     verdict: refused-legal
@@ -754,6 +1014,14 @@ entries:
     verdict: refused-legal
     reason: "control flow may nest up to MAX_NESTING; nested control flow is not lowered"
   - case: "cond_if/int32/random/at-level/1"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "control flow may nest up to MAX_NESTING; nested control flow is not lowered"
+  - case: "cond_if/int32/random/vector/2"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "control flow may nest up to MAX_NESTING; nested control flow is not lowered"
+  - case: "cond_if/int32/small/0"
     backend: "mlir"
     verdict: refused-legal
     reason: "control flow may nest up to MAX_NESTING; nested control flow is not lowered"
@@ -781,11 +1049,23 @@ entries:
     backend: "mlir"
     verdict: refused-legal
     reason: "control flow may nest up to MAX_NESTING; nested control flow is not lowered"
+  - case: "diamond/while_loop/int32/while_loop/int32/0"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "control flow may nest up to MAX_NESTING; nested control flow is not lowered"
   - case: "while_loop/bf16/small/2"
     backend: "mlir"
     verdict: refused-legal
     reason: "control flow may nest up to MAX_NESTING; nested control flow is not lowered"
   - case: "while_loop/bf16/small/7"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "control flow may nest up to MAX_NESTING; nested control flow is not lowered"
+  - case: "while_loop/bf16/small/at-level/0"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "control flow may nest up to MAX_NESTING; nested control flow is not lowered"
+  - case: "while_loop/bf16/small/at-level/1"
     backend: "mlir"
     verdict: refused-legal
     reason: "control flow may nest up to MAX_NESTING; nested control flow is not lowered"
@@ -805,6 +1085,18 @@ entries:
     backend: "mlir"
     verdict: refused-legal
     reason: "control flow may nest up to MAX_NESTING; nested control flow is not lowered"
+  - case: "while_loop/fp16/small/splat/0"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "control flow may nest up to MAX_NESTING; nested control flow is not lowered"
+  - case: "while_loop/fp32/small/at-level/0"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "control flow may nest up to MAX_NESTING; nested control flow is not lowered"
+  - case: "while_loop/fp32/small/at-level/1"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "control flow may nest up to MAX_NESTING; nested control flow is not lowered"
   - case: "while_loop/int32/random/6"
     backend: "mlir"
     verdict: refused-legal
@@ -818,6 +1110,14 @@ entries:
     verdict: refused-legal
     reason: "control flow may nest up to MAX_NESTING; nested control flow is not lowered"
   - case: "while_loop/int32/random/at-level/1"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "control flow may nest up to MAX_NESTING; nested control flow is not lowered"
+  - case: "while_loop/int32/random/vector/1"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "control flow may nest up to MAX_NESTING; nested control flow is not lowered"
+  - case: "while_loop/int32/small/0"
     backend: "mlir"
     verdict: refused-legal
     reason: "control flow may nest up to MAX_NESTING; nested control flow is not lowered"
@@ -842,6 +1142,10 @@ entries:
     verdict: refused-legal
     reason: "EXT-FP8E4M3 and EXT-FP8E5M2 include MAX_POOL2D; it is not lowered"
   - case: "chain/pad/fp8e4m3/max_pool2d/fp8e4m3/0"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "EXT-FP8E4M3 and EXT-FP8E5M2 include MAX_POOL2D; it is not lowered"
+  - case: "chain/pad/fp8e4m3/max_pool2d/fp8e4m3/1"
     backend: "mlir"
     verdict: refused-legal
     reason: "EXT-FP8E4M3 and EXT-FP8E5M2 include MAX_POOL2D; it is not lowered"
@@ -905,7 +1209,23 @@ entries:
     backend: "mlir"
     verdict: refused-legal
     reason: "EXT-DYNAMIC allows a run-time zero point or shift; it is lowered as if it had the rank of the input"
+  - case: "negate/bf16/random/dynamic/1"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "EXT-DYNAMIC allows a run-time zero point or shift; it is lowered as if it had the rank of the input"
+  - case: "negate/bf16/random/dynamic/2"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "EXT-DYNAMIC allows a run-time zero point or shift; it is lowered as if it had the rank of the input"
+  - case: "negate/fp16/random/dynamic/2"
+    backend: "mlir"
+    verdict: crash
+    reason: "EXT-DYNAMIC allows a run-time zero point or shift; it is lowered as if it had the rank of the input"
   - case: "negate/fp32/random/dynamic/1"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "EXT-DYNAMIC allows a run-time zero point or shift; it is lowered as if it had the rank of the input"
+  - case: "negate/int16/random/dynamic/0"
     backend: "mlir"
     verdict: refused-legal
     reason: "EXT-DYNAMIC allows a run-time zero point or shift; it is lowered as if it had the rank of the input"
@@ -921,6 +1241,10 @@ entries:
     backend: "mlir"
     verdict: refused-legal
     reason: "EXT-DYNAMIC allows a run-time zero point or shift; it is lowered as if it had the rank of the input"
+  - case: "chain/depthwise_conv2d/fp8e5m2-fp16/cast/fp16-int16/0"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "DEPTHWISE_CONV2D may pad a 1x1 kernel; its decomposition makes a PAD of mixed types"
   - case: "chain/depthwise_conv2d/int16xint8-int48/rescale/int48-int8/1"
     backend: "mlir"
     verdict: refused-legal
@@ -953,11 +1277,23 @@ entries:
     backend: "mlir"
     verdict: refused-legal
     reason: "DEPTHWISE_CONV2D may pad a 1x1 kernel; its decomposition makes a PAD of mixed types"
+  - case: "depthwise_conv2d/fp8e5m2-fp16/random/beyond-level/2"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "DEPTHWISE_CONV2D may pad a 1x1 kernel; its decomposition makes a PAD of mixed types"
+  - case: "depthwise_conv2d/fp8e5m2-fp16/special/constant-bias/0"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "DEPTHWISE_CONV2D may pad a 1x1 kernel; its decomposition makes a PAD of mixed types"
   - case: "depthwise_conv2d/fp8e5m2-fp16/special/splat-bias/0"
     backend: "mlir"
     verdict: refused-legal
     reason: "DEPTHWISE_CONV2D may pad a 1x1 kernel; its decomposition makes a PAD of mixed types"
   - case: "depthwise_conv2d/int16xint8-int48/random/1"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "DEPTHWISE_CONV2D may pad a 1x1 kernel; its decomposition makes a PAD of mixed types"
+  - case: "depthwise_conv2d/int16xint8-int48/random/at-level/2"
     backend: "mlir"
     verdict: refused-legal
     reason: "DEPTHWISE_CONV2D may pad a 1x1 kernel; its decomposition makes a PAD of mixed types"
@@ -985,11 +1321,23 @@ entries:
     backend: "mlir"
     verdict: refused-legal
     reason: "DEPTHWISE_CONV2D may pad a 1x1 kernel; its decomposition makes a PAD of mixed types"
+  - case: "depthwise_conv2d/int8xint4-int32/random/beyond-level/2"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "DEPTHWISE_CONV2D may pad a 1x1 kernel; its decomposition makes a PAD of mixed types"
   - case: "depthwise_conv2d/int8xint4-int32/random/constant/0"
     backend: "mlir"
     verdict: refused-legal
     reason: "DEPTHWISE_CONV2D may pad a 1x1 kernel; its decomposition makes a PAD of mixed types"
+  - case: "chain/transpose_conv2d/int16xint8-int48/rescale/int48-int32/0"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "TRANSPOSE_CONV2D may have weights of another type; its decomposition for strides makes a PAD of mixed types"
   - case: "chain/transpose_conv2d/int16xint8-int48/rescale/int48-int32/1"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "TRANSPOSE_CONV2D may have weights of another type; its decomposition for strides makes a PAD of mixed types"
+  - case: "chain/transpose_conv2d/int8xint4-int32/add/int32/0"
     backend: "mlir"
     verdict: refused-legal
     reason: "TRANSPOSE_CONV2D may have weights of another type; its decomposition for strides makes a PAD of mixed types"
@@ -1013,6 +1361,10 @@ entries:
     backend: "mlir"
     verdict: refused-legal
     reason: "TRANSPOSE_CONV2D may have weights of another type; its decomposition for strides makes a PAD of mixed types"
+  - case: "chain/transpose_conv2d/int8xint4-int32/rescale/int32-int8.double/0"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "TRANSPOSE_CONV2D may have weights of another type; its decomposition for strides makes a PAD of mixed types"
   - case: "chain/transpose_conv2d/int8xint4-int32/rescale/int32-int8/0"
     backend: "mlir"
     verdict: refused-legal
@@ -1029,6 +1381,10 @@ entries:
     backend: "mlir"
     verdict: refused-legal
     reason: "TRANSPOSE_CONV2D may have weights of another type; its decomposition for strides makes a PAD of mixed types"
+  - case: "chain/transpose_conv2d/int8xint4-int32/transpose/int32/0"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "TRANSPOSE_CONV2D may have weights of another type; its decomposition for strides makes a PAD of mixed types"
   - case: "transpose_conv2d/int16xint8-int48/random/2"
     backend: "mlir"
     verdict: refused-legal
@@ -1037,7 +1393,23 @@ entries:
     backend: "mlir"
     verdict: refused-legal
     reason: "TRANSPOSE_CONV2D may have weights of another type; its decomposition for strides makes a PAD of mixed types"
+  - case: "transpose_conv2d/int16xint8-int48/random/7"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "TRANSPOSE_CONV2D may have weights of another type; its decomposition for strides makes a PAD of mixed types"
+  - case: "transpose_conv2d/int16xint8-int48/random/8"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "TRANSPOSE_CONV2D may have weights of another type; its decomposition for strides makes a PAD of mixed types"
+  - case: "transpose_conv2d/int16xint8-int48/random/9"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "TRANSPOSE_CONV2D may have weights of another type; its decomposition for strides makes a PAD of mixed types"
   - case: "transpose_conv2d/int16xint8-int48/random/at-level/0"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "TRANSPOSE_CONV2D may have weights of another type; its decomposition for strides makes a PAD of mixed types"
+  - case: "transpose_conv2d/int16xint8-int48/random/beyond-level/0"
     backend: "mlir"
     verdict: refused-legal
     reason: "TRANSPOSE_CONV2D may have weights of another type; its decomposition for strides makes a PAD of mixed types"
@@ -1046,6 +1418,10 @@ entries:
     verdict: refused-legal
     reason: "TRANSPOSE_CONV2D may have weights of another type; its decomposition for strides makes a PAD of mixed types"
   - case: "transpose_conv2d/int16xint8-int48/random/splat-input/0"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "TRANSPOSE_CONV2D may have weights of another type; its decomposition for strides makes a PAD of mixed types"
+  - case: "transpose_conv2d/int16xint8-int48/random/splat-weight/0"
     backend: "mlir"
     verdict: refused-legal
     reason: "TRANSPOSE_CONV2D may have weights of another type; its decomposition for strides makes a PAD of mixed types"
@@ -1065,6 +1441,10 @@ entries:
     backend: "mlir"
     verdict: refused-legal
     reason: "TRANSPOSE_CONV2D may have weights of another type; its decomposition for strides makes a PAD of mixed types"
+  - case: "transpose_conv2d/int16xint8-int48/special/2"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "TRANSPOSE_CONV2D may have weights of another type; its decomposition for strides makes a PAD of mixed types"
   - case: "transpose_conv2d/int16xint8-int48/special/splat-bias/0"
     backend: "mlir"
     verdict: refused-legal
@@ -1078,6 +1458,18 @@ entries:
     verdict: refused-legal
     reason: "TRANSPOSE_CONV2D may have weights of another type; its decomposition for strides makes a PAD of mixed types"
   - case: "transpose_conv2d/int8xint4-int32/random/2"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "TRANSPOSE_CONV2D may have weights of another type; its decomposition for strides makes a PAD of mixed types"
+  - case: "transpose_conv2d/int8xint4-int32/random/3"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "TRANSPOSE_CONV2D may have weights of another type; its decomposition for strides makes a PAD of mixed types"
+  - case: "transpose_conv2d/int8xint4-int32/random/4"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "TRANSPOSE_CONV2D may have weights of another type; its decomposition for strides makes a PAD of mixed types"
+  - case: "transpose_conv2d/int8xint4-int32/random/5"
     backend: "mlir"
     verdict: refused-legal
     reason: "TRANSPOSE_CONV2D may have weights of another type; its decomposition for strides makes a PAD of mixed types"
@@ -1109,6 +1501,10 @@ entries:
     backend: "mlir"
     verdict: refused-legal
     reason: "TRANSPOSE_CONV2D may have weights of another type; its decomposition for strides makes a PAD of mixed types"
+  - case: "transpose_conv2d/int8xint4-int32/random/splat-bias/0"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "TRANSPOSE_CONV2D may have weights of another type; its decomposition for strides makes a PAD of mixed types"
   - case: "transpose_conv2d/int8xint4-int32/random/splat/0"
     backend: "mlir"
     verdict: refused-legal
@@ -1117,11 +1513,19 @@ entries:
     backend: "mlir"
     verdict: refused-legal
     reason: "TRANSPOSE_CONV2D may have weights of another type; its decomposition for strides makes a PAD of mixed types"
+  - case: "transpose_conv2d/int8xint4-int32/random/vector/2"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "TRANSPOSE_CONV2D may have weights of another type; its decomposition for strides makes a PAD of mixed types"
   - case: "transpose_conv2d/int8xint4-int32/small/0"
     backend: "mlir"
     verdict: refused-legal
     reason: "TRANSPOSE_CONV2D may have weights of another type; its decomposition for strides makes a PAD of mixed types"
   - case: "transpose_conv2d/int8xint4-int32/special/3"
+    backend: "mlir"
+    verdict: refused-legal
+    reason: "TRANSPOSE_CONV2D may have weights of another type; its decomposition for strides makes a PAD of mixed types"
+  - case: "transpose_conv2d/int8xint4-int32/special/constant-weight/0"
     backend: "mlir"
     verdict: refused-legal
     reason: "TRANSPOSE_CONV2D may have weights of another type; its decomposition for strides makes a PAD of mixed types"
