@@ -94,6 +94,9 @@ static const Example RULES[] = {
     {OP_RESHAPE, "INT8[4]; SHAPE[1] -1", "INT8[4]", .version = "0.80", ILLEGAL("cannot reshape")},
     {OP_RESHAPE, "INT8[4]; ?SHAPE[1]", "INT8[-1]", .status = STATUS_UNSUPPORTED, .message = "open"},
     {OP_SLICE, "INT8[4]; SHAPE[1] 3; SHAPE[1] 2", "INT8[2]", ILLEGAL("takes 2 from 3")},
+    {OP_SLICE, "INT8[4]; SHAPE[1] 0; ?SHAPE[1]", "INT8[2,2]", ILLEGAL("give [?]")},
+    {OP_PAD, "INT8[4]; ?SHAPE[2]; INT8[1] 0", "INT8[2,2]", ILLEGAL("give [?]")},
+    {OP_TILE, "INT8[2,2]; ?SHAPE[2]", "INT8[4]", ILLEGAL("give [?, ?]")},
     {OP_TILE, "INT8[4]; SHAPE[1] 4e18", "INT8[4]", ILLEGAL("fits no tensor")},
     {OP_TRANSPOSE, "INT8[1,1]", "INT8[1,1]", {.perms = INTS(1, 1)}, ILLEGAL("1 twice")},
 

@@ -8,11 +8,22 @@ static bool check_has_axes(Check *check)
     return !ERROR_IF(check, rank < 1, "the input has rank 0");
 }
 
+/* A backend lays out its copy before it sees run-time parameters, so the rank cannot wait. */
+static void infer_same_rank(Check *check)
+{
+    Shape shape = {.rank = check->in[0]->shape.rank};
+    for (int axis = 0; axis < shape.rank; axis++)
+        shape.dims[axis] = DIM_OPEN;
+    infer_output(check, 0, &shape);
+}
+
 /* Input `index` has `per_axis` values for each axis of input 0. False also if only a run supplies
  * them, which leaves the output's sizes to its declaration. */
 static bool knows_axis_parameter(Check *check, size_t index, size_t per_axis)
 {
     const int rank = check->in[0]->shape.rank;
+    if (check->node->has_run_time_parameters)
+        infer_same_rank(check);
     return check_has_axes(check) &&
            check_length(check, OPERATORS[check->node->op].inputs[index].name,
                         (size_t)check->in[index]->shape.dims[0], per_axis * (size_t)rank) &&
