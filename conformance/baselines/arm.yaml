@@ -11,17 +11,6 @@ entries:
   - {case: cast/int32-bf16/ties/2, backend: arm, verdict: wrong, reason: *rounded-twice}
   - {case: cast/int32-bf16/ties/3, backend: arm, verdict: wrong, reason: *rounded-twice}
 
-  - case: fft2d/fp32/random/constant-input_imag/0
-    backend: arm
-    verdict: wrong
-    reason: &fft-coefficients >-
-      Misses the dot-product bound under local_bound where a coefficient is exactly 0, as one
-      computed from an FP32 angle does. The specification demands that bound only on the data sets
-      of its appendix, which the model passes, so tosacheck asks for more here.
-  - {case: fft2d/fp32/special/splat-input_imag/0, backend: arm, verdict: wrong, reason: *fft-coefficients}
-  - {case: fft2d/fp32/special/splat-input_real/0, backend: arm, verdict: wrong, reason: *fft-coefficients}
-  - {case: rfft2d/fp32/random/constant/0, backend: arm, verdict: wrong, reason: *fft-coefficients}
-
   - case: error/avg_pool2d/parameter-type/0
     backend: arm
     verdict: crash

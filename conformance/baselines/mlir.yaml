@@ -637,18 +637,6 @@ entries:
     backend: "mlir"
     verdict: wrong
     reason: "RFFT2D has no terms in the four imaginary outputs that are always zero; sin(pi) leaves a residue there"
-  - case: "fft2d/fp32/special/splat-input_imag/0"
-    backend: "mlir"
-    verdict: wrong
-    reason: "with local_bound, an FFT2D output whose terms all have a zero factor must be 0; sin(pi) leaves a residue there"
-  - case: "fft2d/fp32/special/splat-input_real/0"
-    backend: "mlir"
-    verdict: wrong
-    reason: "with local_bound, an FFT2D output whose terms all have a zero factor must be 0; sin(pi) leaves a residue there"
-  - case: "fft2d/fp32/random/constant-input_imag/0"
-    backend: "mlir"
-    verdict: wrong
-    reason: "with local_bound, a term whose coefficient is 0 adds nothing to the dot-product bound; an FP32 angle makes the coefficient about 1e-7"
   - case: "rfft2d/fp32/random/constant/0"
     backend: "mlir"
     verdict: wrong

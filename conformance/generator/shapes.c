@@ -323,6 +323,10 @@ static void draw_common_attributes(Recipe *recipe)
     /* One infinite input would otherwise lift the bound from every result. */
     if (op_has_attribute(op, ATTR_LOCAL_BOUND) && is_float && recipe->version >= TOSA_0_80)
         attributes->local_bound = recipe->pattern == DATA_SPECIAL || one_in(recipe, 2);
+    /* TOSA holds an FFT to a local bound only on the test sets. On other data its own pseudocode
+     * can miss it, since an FP32 angle gives no coefficient of exactly zero. */
+    if (is_fft(op) && !is_data_set(recipe->pattern))
+        attributes->local_bound = false;
 }
 
 void recipe_draw_shapes(Recipe *recipe)
