@@ -9,7 +9,10 @@ static void bound_pow(const Step *step, Tensor *bounds)
     for (Dim i = 0; i < tensor_count(bounds); i++) {
         const Point point = {step->in->type, step_operand_at(step, 0, i),
                              step_operand_at(step, 1, i), tensor_real(bounds, i)};
-        tensor_set_real(bounds, i, pow_error_bound(&point));
+        /* In full precision: the bound is exponential in it, and is itself an output here. */
+        const Precision fp64 = {DTYPES[DTYPE_FP64].fraction_bits, DTYPES[DTYPE_FP64].min_exponent};
+        const double log_x = elementary(FUNCTION_LOG, fabs(point.x), 0, fp64);
+        tensor_set_real(bounds, i, pow_error_bound(&point, log_x));
     }
 }
 

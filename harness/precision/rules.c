@@ -75,14 +75,19 @@ static double cos_bound(const Point *p)
     return coarse_error_bound(p->type, 1 + fabs(p->x), 1);
 }
 
-double pow_error_bound(const Point *p)
+double pow_error_bound(const Point *p, double log_x)
 {
     if (p->x == 0 || p->y == 0)
         return 0;
-    const double exponent = p->y * roughly(FUNCTION_LOG, fabs(p->x), 0);
+    const double exponent = p->y * log_x;
     const double product_error = error_bound(p->type, exponent, 5.5, fabs(0.55 * p->y));
     return fabs(p->value) * exp_minus_one(product_error) +
            error_bound(p->type, p->value, exp_factor(p->type, exponent + product_error), 0);
+}
+
+static double pow_bound(const Point *p)
+{
+    return pow_error_bound(p, roughly(FUNCTION_LOG, fabs(p->x), 0));
 }
 
 /* Rules that hold element by element */
@@ -272,7 +277,7 @@ static const Rule RULES[OP_COUNT] = {
     [OP_COS] = {FUNCTION(COS, "the bound of COS"), .bound = cos_bound, .has_table = true},
     [OP_EXP] = {FUNCTION(EXP, "the bound of EXP"), .bound = exp_bound, .has_table = true},
     [OP_LOG] = {FUNCTION(LOG, "the bound of LOG"), .bound = log_bound, .has_table = true},
-    [OP_POW] = {FUNCTION(POW, "the bound of POW"), .bound = pow_error_bound},
+    [OP_POW] = {FUNCTION(POW, "the bound of POW"), .bound = pow_bound},
     [OP_SIGMOID] = {FUNCTION(SIGMOID, "the bound of SIGMOID"), .bound = sigmoid_bound,
                     .has_table = true},
     [OP_SIN] = {FUNCTION(SIN, "the bound of SIN"), .bound = sin_bound, .has_table = true},

@@ -44,7 +44,7 @@ const Rule *rule_of(const Node *node);
 /* Whether any rule allows more than one result anywhere in the graph. */
 bool graph_has_latitude(const Graph *graph);
 
-double pow_error_bound(const Point *point);
+double pow_error_bound(const Point *point, double log_x);
 
 /* For RESCALE with INEXACT_ROUND. An unsigned output is given as such. */
 Allowance rescale_allowance(const Step *step, Dim offset);
