@@ -129,6 +129,14 @@ typedef struct {
     pid_t owner; /* a forked child has a copy of the arena */
 } TemporaryFolder;
 
+static int unlock_folder(const char *path, const struct stat *info, int kind, struct FTW *place)
+{
+    (void)info, (void)place;
+    if (kind == FTW_D || kind == FTW_DNR)
+        chmod(path, S_IRWXU);
+    return 0;
+}
+
 static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *place)
 {
     (void)info, (void)kind, (void)place;
@@ -140,8 +148,11 @@ static void remove_temporary(void *resource)
 {
     enum { OPEN_FOLDERS = 16 };
     const TemporaryFolder *folder = resource;
-    if (folder->owner == getpid())
-        nftw(folder->path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    if (folder->owner != getpid())
+        return;
+    /* A backend may leave read-only folders, such as copies of installed ones. */
+    nftw(folder->path, unlock_folder, OPEN_FOLDERS, FTW_PHYS);
+    nftw(folder->path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
 
 const char *folder_temporary(Arena *arena, Error *error)

@@ -1,9 +1,12 @@
 #include <errno.h>
+#include <linux/capability.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "tests/support/clamp_case.h"
 #include "tests/support/program.h"
@@ -250,6 +253,22 @@ static void assert_nothing_is_left(void)
     ck_assert_msg(rmdir("temporary") == 0, "a temporary file is left");
 }
 
+START_TEST(locked_temporary_folders_are_removed)
+{
+    /* Root would pass through the locks. */
+    struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
+    struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = {0};
+    ck_assert_int_eq(syscall(SYS_capset, &header, none), 0);
+
+    Arena arena = {0};
+    Error error;
+    ASSERT_OK(folder_temporary(&arena, &error), &error);
+    shell("cd temporary/* && mkdir -p a/b && : >a/b/c && chmod 0 a/b && chmod a-w a");
+    arena_release(&arena);
+    ck_assert_msg(rmdir("temporary") == 0, "a temporary file is left");
+}
+END_TEST
+
 static const char *const MISHAPS[][4] = {
     {"", MESS("kill -ABRT $$"), "npu=crash npu=exact", "last words"},
     {"", MESS("exit 0"), "npu=wrong npu=exact", "last words"},
@@ -343,6 +362,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, all_invocations_go_into_one_call);
     tcase_add_test(tests, a_case_whose_status_changes_is_unsupported);
     tcase_add_test(tests, floats_are_judged_by_the_precision_rules);
+    tcase_add_test(tests, locked_temporary_folders_are_removed);
     tcase_add_loop_test(tests, a_mishap_costs_one_case, 0, COUNT_OF(MISHAPS));
     tcase_add_loop_test(tests, an_interruption_leaves_nothing_behind, 0, COUNT_OF(INTERRUPTED));
     tcase_add_test(tests, run_takes_a_manifest);
