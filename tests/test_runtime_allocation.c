@@ -1,5 +1,6 @@
 /* A run allocates nothing. This program counts every allocation that it makes. */
 #include <errno.h>
+#include <sched.h>
 #include <stdatomic.h>
 
 #include "tests/support/control_graphs.h"
@@ -64,6 +65,13 @@ int posix_memalign(void **memory, size_t alignment, size_t size)
 /* NOLINTEND(readability-*) */
 #endif
 
+static void meet_the_other_thread(void *context, int worker, int64_t begin, int64_t end)
+{
+    atomic_int *arrived = context;
+    for (++*arrived; *arrived < 2;)
+        sched_yield();
+}
+
 static void assert_no_allocation(Graph *graph, const Tensor *inputs, const char *what)
 {
     Error error;
@@ -71,6 +79,8 @@ static void assert_no_allocation(Graph *graph, const Tensor *inputs, const char 
     ASSERT_OK(graph_validate(graph, LEVEL_NONE, &error), &error);
     Tensor *outputs = tensors_like(&arena, &graph_main(graph)->outputs);
     Threads *threads = threads_create(2, &error);
+    /* A sanitizer allocates as a thread starts, which must not fall into the run. */
+    threads_for(threads, 2, 1, meet_the_other_thread, &(atomic_int){0});
     const long at_start = allocations;
     Program *program = runtime_compile(graph, &(RuntimeOptions){tier_native(), threads}, &error);
     const long compiled = allocations;

@@ -1,6 +1,7 @@
 #include "tests/support/program.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -17,7 +18,8 @@ bool interrupted_from_the_start;
 void program_set_up(void)
 {
     const char *path = getenv("TOSACHECK");
-    program = realpath(path ? path : "build/tosacheck", NULL);
+    static char resolved[PATH_MAX];
+    program = realpath(path ? path : "build/tosacheck", resolved);
     ck_assert_msg(program, "the program is not built");
     ck_assert(chdir(scratch_path(".")) == 0);
 }
