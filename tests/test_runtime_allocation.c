@@ -80,7 +80,8 @@ static void assert_no_allocation(Graph *graph, const Tensor *inputs, const char 
     Tensor *outputs = tensors_like(&arena, &graph_main(graph)->outputs);
     Threads *threads = threads_create(2, &error);
     /* A sanitizer allocates as a thread starts, which must not fall into the run. */
-    threads_for(threads, 2, 1, meet_the_other_thread, &(atomic_int){0});
+    atomic_int arrived = 0;
+    threads_for(threads, 2, 1, meet_the_other_thread, &arrived);
     const long at_start = allocations;
     Program *program = runtime_compile(graph, &(RuntimeOptions){tier_native(), threads}, &error);
     const long compiled = allocations;
