@@ -241,7 +241,7 @@ static bool read_operator(Reader *reader, const Item *item)
     if (is_plain_access(reader, draft.op, inputs, outputs))
         return read_plain_access(reader, inputs, outputs);
 
-    const bool is_constant = draft.op == OP_CONST || draft.op == OP_CONST_SHAPE;
+    const bool is_constant = op_is_constant(draft.op);
     return read_operands(reader, inputs, ".read", &draft.inputs) &&
            read_operands(reader, outputs, ".written", &draft.outputs) &&
            add_accesses(reader, OP_VARIABLE_READ, inputs, &draft.inputs) &&

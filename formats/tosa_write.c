@@ -20,8 +20,8 @@ typedef struct {
 
 static bool is_constant(const Node *node)
 {
-    return (node->op == OP_CONST || node->op == OP_CONST_SHAPE) && node->inputs.count == 0 &&
-           node->outputs.count == 1 && !node->defect;
+    return op_is_constant(node->op) && node->inputs.count == 0 && node->outputs.count == 1 &&
+           !node->defect;
 }
 
 static void mark_needed(Usage *usage, const ValueList *values)

@@ -211,7 +211,7 @@ static Items table_members(Writer *writer, const Node *node, const Table *schema
  * other, the operator gets another's table. */
 static bool needs_wrong_table(const Node *node)
 {
-    const bool is_constant = node->op == OP_CONST || node->op == OP_CONST_SHAPE;
+    const bool is_constant = op_is_constant(node->op);
     return node->defect &&
            !(is_constant && node->outputs.count && !node->outputs.items[0]->tensor.data);
 }

@@ -247,7 +247,7 @@ static void read_operation(Reader *reader, Scope *scope, const MlirOperation *op
     }
     for (size_t i = 0; i < captures.in_order.count && !lexer->failed; i++)
         pass_capture(reader, scope, inner, captures.in_order.items[i], node);
-    if (op == OP_CONST || op == OP_CONST_SHAPE)
+    if (op_is_constant(op))
         read_values(reader, operation, is_arith ? "value" : "values", node);
     read_origin(reader, operation, node);
 }

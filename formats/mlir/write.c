@@ -300,7 +300,7 @@ static void write_operator(Writer *writer, Names names, const Node *node)
     fprintf(writer->stream, is_generic ? "\"%s\"(" : "%s ", mlir_op_name(node->op).text);
     write_uses(writer, names, &node->inputs);
     put(writer, node->op == OP_CONST ? ") <" : is_generic ? ")" : "");
-    if (node->op == OP_CONST || node->op == OP_CONST_SHAPE)
+    if (op_is_constant(node->op))
         write_values(writer, node);
     put(writer, node->op == OP_CONST ? ">" : "");
     if (has_regions)
