@@ -1,5 +1,9 @@
 #include "api/boundary.h"
+#include "base/limits.h"
 #include "formats/model.h"
+#include "lower/caffe2/model.h"
+#include "lower/mil/program.h"
+#include "lower/mil/read/forms.h"
 #include "tosa/validate.h"
 
 static bool wrap(Graph *loaded, tc_graph **graph, Error *error)
@@ -12,11 +16,25 @@ static bool wrap(Graph *loaded, tc_graph **graph, Error *error)
     return *graph;
 }
 
+static Graph *refuse_source_model(const char *name, Error *error)
+{
+    error_set(
+        error, STATUS_UNSUPPORTED,
+        "%s: is in another framework's format; lower it to TOSA with 'tosacheck convert' first",
+        name);
+    return NULL;
+}
+
 tc_status tc_graph_load(const void *bytes, size_t size, tc_graph **graph, tc_error *error)
 {
     Entry entry;
     enter(&entry);
-    Graph *loaded = model_read_memory((Bytes){bytes, size}, NULL, &entry.error);
+    if (!limits_check_environment(&entry.error))
+        return leave(&entry, wrap(NULL, graph, &entry.error), error);
+    const Bytes content = {bytes, size};
+    Graph *loaded = size > 0 && (is_net(content) || mil_looks_like_text(content))
+                        ? refuse_source_model("the model", &entry.error)
+                        : model_read_memory(content, NULL, &entry.error);
     return leave(&entry, wrap(loaded, graph, &entry.error), error);
 }
 
@@ -24,7 +42,13 @@ tc_status tc_graph_load_file(const char *path, tc_graph **graph, tc_error *error
 {
     Entry entry;
     enter(&entry);
-    return leave(&entry, wrap(model_read(path, &entry.error), graph, &entry.error), error);
+    if (!limits_check_environment(&entry.error))
+        return leave(&entry, wrap(NULL, graph, &entry.error), error);
+    /* Not is_source_model, which would make each user link what DFloat11 needs. */
+    Graph *loaded = is_mil_program(path) || is_net_model(path)
+                        ? refuse_source_model(path, &entry.error)
+                        : model_read(path, &entry.error);
+    return leave(&entry, wrap(loaded, graph, &entry.error), error);
 }
 
 void tc_graph_free(tc_graph *graph)

@@ -5,6 +5,8 @@
 #include "base/limits.h"
 #include "harness/backends/built_in.h"
 
+enum { MAX_THREADS = 1024 };
+
 typedef struct {
     const char *domain_name, *operator_name;
     tc_custom_function *function;
@@ -87,11 +89,13 @@ static void stop_threads(void *threads)
 static bool prepare(tc_session *session, const tc_graph *graph, const char *name, int thread_count,
                     Error *error)
 {
+    if (!limits_check_environment(error))
+        return false;
     if (!graph->is_valid)
         return FAIL(error, STATUS_BAD_INPUT, "the graph has not passed tc_graph_validate");
-    if (thread_count < 0 || thread_count > LIMIT_THREADS)
+    if (thread_count < 0 || thread_count > MAX_THREADS)
         return FAIL(error, STATUS_BAD_INPUT, "%d is not a number of threads from 0 to %d",
-                    thread_count, LIMIT_THREADS);
+                    thread_count, MAX_THREADS);
     Backend *backend = &session->backend;
     if (!backend_find(name ? name : "ref", backend, error))
         return false;

@@ -36,20 +36,35 @@ void error_set(Error *error, Status status, const char *format, ...)
     va_end(arguments);
 }
 
+void error_set_list(Error *error, Status status, const char *format, va_list arguments)
+{
+    compose(error, status, NULL, format, arguments);
+}
+
 void error_set_errno(Error *error, const char *format, ...)
 {
+    const int cause = errno;
+    const Status status = cause == ENOMEM ? STATUS_LIMIT : STATUS_SYSTEM;
     char buffer[128];
-    const char *reason = strerror_r(errno, buffer, sizeof buffer);
+    const char *reason = strerror_r(cause, buffer, sizeof buffer);
     va_list arguments;
     va_start(arguments, format);
-    compose(error, STATUS_SYSTEM, reason, format, arguments);
+    compose(error, status, reason, format, arguments);
     va_end(arguments);
+    error->is_shortage = cause == ENOMEM || cause == ENOSPC || cause == EDQUOT || cause == EFBIG;
+}
+
+void error_set_out_of_memory(Error *error)
+{
+    *error = (Error){STATUS_LIMIT, "out of memory", .is_shortage = true};
 }
 
 void error_locate(Error *error, const char *format, ...)
 {
+    const bool is_shortage = error->is_shortage;
     va_list arguments;
     va_start(arguments, format);
     compose(error, error->status, error->message, format, arguments);
     va_end(arguments);
+    error->is_shortage = is_shortage;
 }

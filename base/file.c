@@ -1,5 +1,6 @@
 #include "base/file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -60,11 +61,15 @@ bool path_is_folder(const char *path)
     return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
 }
 
+static bool is_same_inode(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
 bool path_is_same_file(const char *a, const char *b)
 {
     struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && is_same_inode(&first, &second);
 }
 
 bool path_stays_inside(const char *name)
@@ -124,6 +129,38 @@ static int open_regular(const char *path, size_t *size, Error *error)
     return -1;
 }
 
+static int compare_entries(const struct dirent **a, const struct dirent **b)
+{
+    return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+static int is_content(const struct dirent *entry)
+{
+    const char *name = entry->d_name;
+    return strcmp(name, ".") != 0 && strcmp(name, "..") != 0 && strncmp(name, "._", 2) != 0;
+}
+
+bool folder_list(Arena *arena, const char *folder, const char *suffix, FileList *paths,
+                 Error *error)
+{
+    struct dirent **entries;
+    const int count = scandir(folder, &entries, is_content, compare_entries);
+    if (count < 0)
+        return FAIL_ERRNO(error, "%s: cannot list", folder);
+    bool ok = true;
+    for (int i = 0; i < count; i++) {
+        const char *name = entries[i]->d_name;
+        if (ok && strlen(name) >= strlen(suffix) &&
+            strcmp(name + strlen(name) - strlen(suffix), suffix) == 0) {
+            const char *path = path_join(arena, folder, name, error);
+            ok = path && LIST_PUSH(arena, paths, path, error);
+        }
+        free(entries[i]);
+    }
+    free(entries);
+    return ok;
+}
+
 typedef struct {
     char *path;
     pid_t owner; /* a forked child has a copy of the arena */
@@ -155,18 +192,24 @@ static void remove_temporary(void *resource)
     nftw(folder->path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
 
-const char *folder_temporary(Arena *arena, Error *error)
+const char *folder_temporary_in(Arena *arena, const char *parent, const char *stem, Error *error)
 {
-    const char *setting = getenv("TMPDIR");
-    const char *parent = path_absolute(arena, setting && *setting ? setting : "/tmp", error);
-    TemporaryFolder *folder = parent ? arena_allocate(arena, 1, sizeof *folder, error) : NULL;
+    const char *name = arena_printf(arena, error, "%s-XXXXXX", stem);
+    TemporaryFolder *folder = name ? arena_allocate(arena, 1, sizeof *folder, error) : NULL;
     if (!folder)
         return NULL;
-    *folder = (TemporaryFolder){path_join(arena, parent, "tosacheck-XXXXXX", error), getpid()};
+    *folder = (TemporaryFolder){path_join(arena, parent, name, error), getpid()};
     const bool created =
         folder->path && (mkdtemp(folder->path) ||
                          FAIL_ERRNO(error, "%s: cannot create a temporary folder", parent));
     return created && arena_defer(arena, remove_temporary, folder, error) ? folder->path : NULL;
+}
+
+const char *folder_temporary(Arena *arena, Error *error)
+{
+    const char *setting = getenv("TMPDIR");
+    const char *parent = path_absolute(arena, setting && *setting ? setting : "/tmp", error);
+    return parent ? folder_temporary_in(arena, parent, "tosacheck", error) : NULL;
 }
 
 FILE *file_open(const char *path, Error *error)
@@ -186,34 +229,88 @@ FILE *file_open(const char *path, Error *error)
 static void unmap(void *resource)
 {
     const Bytes *mapping = resource;
-    munmap((void *)mapping->data, mapping->size);
+    if (mapping->size > 0)
+        munmap((void *)mapping->data, mapping->size);
+}
+
+uint8_t *pages_map(Arena *arena, size_t size, int protection, int sharing, Error *error)
+{
+    Bytes *mapping = arena_allocate(arena, 1, sizeof *mapping, error);
+    if (!mapping)
+        return NULL;
+    uint8_t *pages = mmap(NULL, size, protection, sharing | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED) {
+        error_set_errno(error, "cannot map %zu bytes", size);
+        return NULL;
+    }
+    *mapping = (Bytes){pages, size};
+    return arena_defer(arena, unmap, mapping, error) ? pages : NULL;
+}
+
+static bool map(const char *path, Bytes *mapping, Error *error)
+{
+    const int descriptor = open_regular(path, &mapping->size, error);
+    if (descriptor < 0)
+        return false;
+    mapping->data = mapping->size == 0 /* which mmap refuses */
+                        ? (const void *)""
+                        : mmap(NULL, mapping->size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    const bool ok = mapping->data != MAP_FAILED || FAIL_ERRNO(error, "%s: cannot map", path);
+    close(descriptor);
+    return ok;
 }
 
 bool file_map(Arena *arena, const char *path, Bytes *bytes, Error *error)
 {
     Bytes *mapping = arena_allocate(arena, 1, sizeof *mapping, error);
-    const int descriptor = mapping ? open_regular(path, &mapping->size, error) : -1;
-    if (descriptor < 0)
+    if (!mapping || !map(path, mapping, error))
         return false;
-    if (mapping->size == 0) { /* which mmap refuses */
-        close(descriptor);
-        *bytes = (Bytes){(const uint8_t *)"", 0};
-        return true;
-    }
-    mapping->data = mmap(NULL, mapping->size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-    const bool ok = mapping->data != MAP_FAILED || FAIL_ERRNO(error, "%s: cannot map", path);
-    close(descriptor);
     *bytes = *mapping;
-    return ok && arena_defer(arena, unmap, mapping, error);
+    return arena_defer(arena, unmap, mapping, error);
+}
+
+bool file_passes(const char *path, bool (*test)(Bytes content))
+{
+    Error ignored;
+    Bytes mapping;
+    if (!map(path, &mapping, &ignored))
+        return false;
+    const bool passes = test(mapping);
+    unmap(&mapping);
+    return passes;
+}
+
+FILE *standard_stream_at(const char *path)
+{
+    FILE *const streams[] = {stdout, stderr};
+    struct stat entry, target, open;
+    if (lstat(path, &entry) != 0 || !S_ISLNK(entry.st_mode) || stat(path, &target) != 0)
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(streams); i++)
+        if (fstat(fileno(streams[i]), &open) == 0 && is_same_inode(&open, &target))
+            return streams[i];
+    return NULL;
+}
+
+/* Opening its file afresh would empty a log, and write from the start. */
+static FILE *continue_stream(FILE *stream)
+{
+    fflush(stream);
+    const int descriptor = fcntl(fileno(stream), F_DUPFD_CLOEXEC, 0);
+    FILE *copy = descriptor < 0 ? NULL : fdopen(descriptor, "wb");
+    if (!copy && descriptor >= 0)
+        close(descriptor);
+    return copy;
 }
 
 bool output_open(OutputFile *file, const char *path, Error *error)
 {
     *file = (OutputFile){.path = path};
-    /* Renaming would replace a device or a pipe, such as /dev/stdout, so write to it directly. */
+    /* Renaming would replace a device, a pipe, or a link such as /dev/stdout. */
+    FILE *standard = standard_stream_at(path);
     struct stat info;
-    if (stat(path, &info) == 0 && !S_ISREG(info.st_mode)) {
-        file->stream = fopen(path, "wbe");
+    if (standard || (stat(path, &info) == 0 && !S_ISREG(info.st_mode))) {
+        file->stream = standard ? continue_stream(standard) : fopen(path, "wbe");
         return file->stream || FAIL_ERRNO(error, "%s: cannot write", path);
     }
 
@@ -271,18 +368,38 @@ bool file_write(const char *path, Bytes bytes, Error *error)
     return output_commit(&file, error);
 }
 
+static ssize_t append_to_memory(void *cookie, const char *bytes, size_t size)
+{
+    MemoryFile *file = cookie;
+    if (size >= file->capacity - file->size) {
+        const size_t capacity = file->size + file->size / 2 + size + 1;
+        char *data = memory_resize(file->data, capacity, 1, &file->error);
+        if (!data)
+            return 0;
+        file->data = data;
+        file->capacity = capacity;
+    }
+    *(char *)mempcpy(file->data + file->size, bytes, size) = '\0';
+    file->size += size;
+    return (ssize_t)size;
+}
+
+/* Not open_memstream, which drops what it has no memory for and does not tell ferror. */
 bool memory_file_open(MemoryFile *file, Error *error)
 {
     *file = (MemoryFile){0};
-    file->stream = open_memstream(&file->data, &file->size);
-    return file->stream || FAIL(error, STATUS_LIMIT, "out of memory");
+    file->stream = fopencookie(file, "w", (cookie_io_functions_t){.write = append_to_memory});
+    return file->stream || FAIL_OUT_OF_MEMORY(error);
 }
 
 bool memory_file_content(MemoryFile *file, Bytes *content, Error *error)
 {
-    if (fflush(file->stream) != 0 || ferror(file->stream))
-        return FAIL(error, STATUS_LIMIT, "out of memory");
-    *content = (Bytes){(const uint8_t *)file->data, file->size};
+    fflush(file->stream);
+    if (file->error.status != STATUS_OK) {
+        *error = file->error;
+        return false;
+    }
+    *content = (Bytes){(const uint8_t *)(file->data ? file->data : ""), file->size};
     return true;
 }
 

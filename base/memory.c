@@ -1,6 +1,5 @@
 #include "base/memory.h"
 
-#include <inttypes.h>
 #include <stdalign.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -8,6 +7,7 @@
 #include <string.h>
 
 #include "base/limits.h"
+#include "base/memory_cap.h"
 
 enum { CACHE_LINE = 64, CHUNK_BYTES = 32 << 10, ALIGNMENT = alignof(max_align_t) };
 
@@ -19,12 +19,11 @@ typedef struct ArenaCleanup {
 } ArenaCleanup;
 
 /* At least 1, so that success is never NULL. */
-static bool checked_bytes(size_t count, size_t size, size_t *bytes, Error *error)
+static bool total_bytes(size_t count, size_t size, size_t *bytes, Error *error)
 {
-    if (__builtin_mul_overflow(count, size, bytes) || *bytes > LIMIT_ALLOCATION_BYTES)
-        return FAIL(error, STATUS_LIMIT,
-                    "%zu items of %zu bytes exceed the limit of %" PRIu64 " GiB for one buffer",
-                    count, size, LIMIT_ALLOCATION_BYTES >> 30);
+    if (__builtin_mul_overflow(count, size, bytes) || !limit_admits(LIMIT_TENSOR_BYTES, *bytes))
+        return FAIL(error, STATUS_LIMIT, "%zu x %zu bytes are %s", count, size,
+                    past_limit(LIMIT_TENSOR_BYTES).text);
     *bytes += *bytes == 0;
     return true;
 }
@@ -32,14 +31,14 @@ static bool checked_bytes(size_t count, size_t size, size_t *bytes, Error *error
 static void *report_if_null(void *memory, size_t bytes, Error *error)
 {
     if (!memory)
-        error_set(error, STATUS_LIMIT, "out of memory allocating %zu bytes", bytes);
+        memory_explain_failure(bytes, error);
     return memory;
 }
 
 void *memory_zeroed(size_t count, size_t size, Error *error)
 {
     size_t bytes;
-    if (!checked_bytes(count, size, &bytes, error))
+    if (!total_bytes(count, size, &bytes, error))
         return NULL;
     return report_if_null(calloc(1, bytes), bytes, error);
 }
@@ -47,7 +46,7 @@ void *memory_zeroed(size_t count, size_t size, Error *error)
 void *memory_aligned(size_t count, size_t size, Error *error)
 {
     size_t bytes;
-    if (!checked_bytes(count, size, &bytes, error))
+    if (!total_bytes(count, size, &bytes, error))
         return NULL;
     void *memory;
     return report_if_null(posix_memalign(&memory, CACHE_LINE, bytes) ? NULL : memory, bytes, error);
@@ -56,14 +55,14 @@ void *memory_aligned(size_t count, size_t size, Error *error)
 void *memory_resize(void *memory, size_t count, size_t size, Error *error)
 {
     size_t bytes;
-    if (!checked_bytes(count, size, &bytes, error))
+    if (!total_bytes(count, size, &bytes, error))
         return NULL;
     return report_if_null(realloc(memory, bytes), bytes, error);
 }
 
 static uint8_t *add_chunk(Arena *arena, size_t bytes, Error *error)
 {
-    ArenaCleanup *chunk = memory_zeroed(1, sizeof *chunk + bytes, error);
+    ArenaCleanup *chunk = report_if_null(calloc(1, sizeof *chunk + bytes), bytes, error);
     if (!chunk)
         return NULL;
     *chunk = (ArenaCleanup){arena->cleanups, free, chunk};
@@ -71,10 +70,14 @@ static uint8_t *add_chunk(Arena *arena, size_t bytes, Error *error)
     return (uint8_t *)(chunk + 1);
 }
 
+#ifndef __has_feature
+#define __has_feature(feature) 0 // NOLINT(readability-identifier-naming)
+#endif
+
 /* Under AddressSanitizer each allocation gets its own chunk, so that overruns are seen. */
 static bool gets_own_chunk(size_t bytes)
 {
-#ifdef __SANITIZE_ADDRESS__
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
     return bytes > 0;
 #else
     return bytes > CHUNK_BYTES / 4;
@@ -84,7 +87,7 @@ static bool gets_own_chunk(size_t bytes)
 void *arena_allocate(Arena *arena, size_t count, size_t size, Error *error)
 {
     size_t bytes;
-    if (!checked_bytes(count, size, &bytes, error))
+    if (!total_bytes(count, size, &bytes, error))
         return NULL;
     if (gets_own_chunk(bytes))
         return add_chunk(arena, bytes, error);

@@ -1,5 +1,5 @@
-/* Not pthreadpool, which hangs if a thread cannot be started and spins while it waits; nor OpenMP,
- * which hangs after fork(). */
+/* Not pthreadpool, which hangs if a thread cannot be started and spins long while it waits; nor
+ * OpenMP, which hangs after fork(). */
 #include "base/threads.h"
 
 #include <errno.h>
@@ -21,8 +21,9 @@ typedef struct {
 struct Threads {
     pthread_mutex_t lock; /* for all up to `stopping` */
     pthread_cond_t news, all_idle;
-    Job *job; /* NULL once a worker has found nothing left of it */
-    int busy, numbered;
+    Job *_Atomic job; /* NULL once a worker has found nothing left of it */
+    _Atomic int busy;
+    int numbered;
     bool stopping;
 
     int helper_count;
@@ -57,16 +58,39 @@ static void work(Threads *threads, int worker)
         pthread_cond_signal(&threads->all_idle);
 }
 
+static bool has_job(const Threads *threads)
+{
+    return threads->job != NULL;
+}
+
+static bool is_idle(const Threads *threads)
+{
+    return threads->busy == 0;
+}
+
+/* Waking takes longer than a small job, so a thread polls for a moment before it sleeps. The lock
+ * is held before and after. */
+static void poll_for(Threads *threads, bool (*event)(const Threads *))
+{
+    enum { POLLS = 200 };
+    pthread_mutex_unlock(&threads->lock);
+    for (int i = 0; i < POLLS && !event(threads); i++)
+        sched_yield();
+    pthread_mutex_lock(&threads->lock);
+}
+
 static void *help(void *pool)
 {
     Threads *threads = pool;
     pthread_mutex_lock(&threads->lock);
     const int worker = ++threads->numbered;
     while (!threads->stopping) {
-        if (threads->job)
+        if (has_job(threads)) {
             work(threads, worker);
-        else
+            poll_for(threads, has_job);
+        } else {
             pthread_cond_wait(&threads->news, &threads->lock);
+        }
     }
     pthread_mutex_unlock(&threads->lock);
     return NULL;
@@ -128,7 +152,8 @@ void threads_for(Threads *threads, int64_t count, int64_t grain, RangeTask *task
     threads->job = &job;
     pthread_cond_broadcast(&threads->news);
     work(threads, 0);
-    while (threads->busy > 0)
+    poll_for(threads, is_idle);
+    while (!is_idle(threads))
         pthread_cond_wait(&threads->all_idle, &threads->lock);
     pthread_mutex_unlock(&threads->lock);
 }

@@ -6,7 +6,7 @@
 #include "base/error.h"
 
 /* NULL is a valid pool: the calling thread alone. A pool serves one caller at a time, sleeps
- * between calls, and does not survive fork(). */
+ * soon after each call, and does not survive fork(). */
 typedef struct Threads Threads;
 
 /* The CPUs that this process may use. */

@@ -1,3 +1,3 @@
 #pragma once
 
-#define TOSACHECK_VERSION "0.1.0"
+#define TOSACHECK_VERSION "0.2.0"

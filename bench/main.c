@@ -1,184 +1,283 @@
-/* Times one convolution in each type beside oneDNN. Usage: bench [native|TIER].
- * Exits 1 if an output is wrong or a target is missed. */
+/* Times the runtime's operators beside their peers, and prints a Markdown table. */
+#include <getopt.h>
+#include <math.h>
+#include <regex.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/clock.h"
-#include "bench/peak.h"
-#include "bench/workload.h"
+#include "bench/peer.h"
+#include "bench/rows.h"
+#include "bench/serve.h"
 
-enum { ROUNDS = 101 };
-enum { ROW_INT8, ROW_INT48, ROW_FP32, ROW_BF16, ROW_COUNT };
+static const char USAGE[] =
+    "Usage: bench [OPTION]... [PATTERN]\n"
+    "Measures the items whose ROW/ITEM matches the extended regular expression PATTERN.\n"
+    "Exits 1 if an output is wrong or a target is missed.\n"
+    "  --backend=TIER  instead of native\n"
+    "  --each          also print each item, with its name\n"
+    "  --fast          5 rounds on one thread, in processor time, for a busy machine\n"
+    "  --rounds=N      from 1 to 101, instead of 7\n"
+    "  --serve=CASE    run a network on request, for bench/networks.py\n"
+    "  --unchecked     do not run the reference\n";
 
-static const struct {
-    const char *name;
-    Types types;
-    int peer_row;  /* whose oneDNN time is the measure */
-    double target; /* at most this many times that time */
-} ROWS[ROW_COUNT] = {
-    [ROW_INT8] = {"INT8", {DTYPE_INT8, DTYPE_INT8, DTYPE_INT32, DTYPE_INT32}, ROW_INT8, 1.5},
-    [ROW_INT48] = {"INT48", {DTYPE_INT16, DTYPE_INT8, DTYPE_INT48, DTYPE_INT48}, ROW_INT8, 4},
-    [ROW_FP32] = {"FP32", {DTYPE_FP32, DTYPE_FP32, DTYPE_FP32, DTYPE_FP32}, ROW_FP32, 1.5},
-    [ROW_BF16] = {"BF16", {DTYPE_BF16, DTYPE_BF16, DTYPE_FP32, DTYPE_BF16}, ROW_FP32, 1.5},
-};
+enum { MAX_THREADS = 2 };
 
 typedef struct {
     Tier tier;
-    Workload workloads[ROW_COUNT];
-    /* Milliseconds, by round. */
-    double ours[ROW_COUNT][ROUNDS], peers[ROW_COUNT][ROUNDS], separate[ROUNDS], fused[ROUNDS];
+    Timing timing;
+    regex_t pattern;
+    const char *served_case;
+    bool prints_items, is_unchecked;
+    int thread_counts; /* one thread, two, and so on */
+    Threads *threads[MAX_THREADS], *reference_threads;
+    double peaks[PEAK_COUNT];
+    int rows, missed;
 } Bench;
 
-static double milliseconds(void)
+/* Sums over some items. Times are logarithms of seconds, for geometric means. */
+typedef struct {
+    int count;
+    bool has_peer;
+    double products, ours[MAX_THREADS], peers[MAX_THREADS], worst[MAX_THREADS];
+} Totals;
+
+static bool peer_is_comparable(const Bench *bench, const Row *row)
 {
-    return 1e3 * clock_seconds();
+    return !row->peer_needs_vnni || tier_has_vnni(bench->tier);
 }
 
-static int compare_times(const void *a, const void *b)
+static bool measure_on(const Bench *bench, const Row *row, size_t item, int index,
+                       Workload *workload, Totals *result, Error *error)
 {
-    const double first = *(const double *)a, second = *(const double *)b;
-    return (first > second) - (first < second);
-}
-
-static double median(double times[ROUNDS])
-{
-    qsort(times, ROUNDS, sizeof *times, compare_times);
-    return times[ROUNDS / 2];
-}
-
-static bool run_ours(Workload *workload, Error *error)
-{
-    return runtime_run(workload->program, &workload->input, &workload->output, error);
-}
-
-static bool run_peer(Workload *workload, Error *error)
-{
-    return ONEDNN.run(workload->peer, error);
-}
-
-/* The first of two runs warms the caches. */
-static bool time_run(bool (*run)(Workload *, Error *), Workload *workload, double *time,
-                     Error *error)
-{
-    if (!run(workload, error))
+    Threads *threads = bench->threads[index];
+    Timing timing = bench->timing;
+    timing.has_threads = threads != NULL;
+    Contender both[2] = {0}, *ours = &both[0], *peer = &both[1];
+    if (!workload_compile(workload, &(RuntimeOptions){bench->tier, .threads = threads}, ours,
+                          error) ||
+        !row->kind->add_peer(row, item, workload, threads, peer, error) ||
+        !time_contenders(&timing, both, 2, error))
         return false;
-    const double start = milliseconds();
-    const bool ran = run(workload, error);
-    *time = milliseconds() - start;
-    return ran;
+    result->ours[index] = log(ours->median);
+    result->has_peer = peer->run != NULL;
+    if (peer->run) {
+        result->peers[index] = log(peer->median);
+        result->worst[index] = ours->median / peer->median;
+    }
+    const bool checks_peer = peer->run && row->kind->check_peer && peer_is_comparable(bench, row);
+    return bench->is_unchecked ||
+           (workload_check(workload, error) &&
+            (!checks_peer || row->kind->check_peer(row, workload, peer->context, error)));
 }
 
-static double time_loop(void (*loop)(void))
+static bool measure_item(const Bench *bench, const Row *row, size_t item, Totals *result,
+                         Error *error)
 {
-    const double start = milliseconds();
-    loop();
-    return milliseconds() - start;
+    Workload workload;
+    bool ok =
+        workload_begin(&workload, error) && row->kind->build(row, item, &workload, error) &&
+        (bench->is_unchecked || workload_evaluate(&workload, bench->reference_threads, error));
+    *result = (Totals){1, .products = workload.products > 0 ? log(workload.products) : 0};
+    for (int i = 0; ok && i < bench->thread_counts; i++)
+        ok = measure_on(bench, row, item, i, &workload, result, error);
+    workload_destroy(&workload);
+    return ok;
 }
 
-/* Everything takes its turn in each round, so that a busy spell slows all alike. */
-static bool measure(Bench *bench, Error *error)
+static void add_totals(Totals *totals, const Totals *item)
 {
-    const PeakLoops *peak = &PEAK_LOOPS[bench->tier];
-    for (int round = 0; round < ROUNDS; round++) {
-        for (int row = 0; row < ROW_COUNT; row++) {
-            Workload *workload = &bench->workloads[row];
-            if (!time_run(run_ours, workload, &bench->ours[row][round], error) ||
-                (workload->peer && !time_run(run_peer, workload, &bench->peers[row][round], error)))
+    totals->count += item->count;
+    totals->has_peer = item->has_peer;
+    totals->products += item->products;
+    for (int i = 0; i < MAX_THREADS; i++) {
+        totals->ours[i] += item->ours[i];
+        totals->peers[i] += item->peers[i];
+        totals->worst[i] = fmax(totals->worst[i], item->worst[i]);
+    }
+}
+
+static double mean_ratio(const Totals *totals, int index)
+{
+    return exp((totals->ours[index] - totals->peers[index]) / totals->count);
+}
+
+/* All columns but the target. */
+static void print_figures(const Bench *bench, const Row *row, const char *title,
+                          const Totals *totals)
+{
+    const double ours = exp(totals->ours[0] / totals->count), peak = bench->peaks[row->peak];
+    printf("| %-40s | %7.3f | ", title, 1e3 * ours);
+    if (peak > 0)
+        printf("%3.0f%% | ", 100 * exp(totals->products / totals->count) / ours / peak);
+    else
+        printf("     | ");
+    if (totals->has_peer)
+        printf("%7.3f %-11s | ", 1e3 * exp(totals->peers[0] / totals->count), row->peer);
+    else
+        printf("missing | ");
+    for (int i = 0; i < bench->thread_counts; i++) {
+        if (totals->has_peer)
+            printf("%5.2f", mean_ratio(totals, i));
+        if (totals->has_peer && totals->count > 1)
+            printf(" (%.2f)", totals->worst[i]);
+        printf(" | ");
+    }
+}
+
+/* Exact FP32 cannot fuse its multiplies and adds. */
+static double fp32_allowance(const Bench *bench)
+{
+    const double separate = bench->peaks[PEAK_SEPARATE];
+    return separate > 0 ? fmax(1, bench->peaks[PEAK_FUSED] / separate) : 1;
+}
+
+static void print_verdict(Bench *bench, const Row *row, const Totals *totals)
+{
+    if (row->target == 0 || !totals->has_peer || bench->tier == TIER_PORTABLE ||
+        !peer_is_comparable(bench, row)) {
+        printf("none |\n");
+        return;
+    }
+    const double target = row->target * (row->peak == PEAK_SEPARATE ? fp32_allowance(bench) : 1);
+    const bool each = row->kind->targets_each_item;
+    printf("%.3g%s:", target, each ? " each" : "");
+    for (int i = 0; i < bench->thread_counts; i++) {
+        const bool is_met = (each ? totals->worst[i] : mean_ratio(totals, i)) <= target;
+        printf("%s %s", i ? "," : "", is_met ? "met" : "**missed**");
+        bench->missed += !is_met;
+    }
+    printf(" |\n");
+}
+
+static bool measure_row(Bench *bench, const Row *row, Error *error)
+{
+    Totals totals = {0};
+    ItemName name;
+    for (size_t item = 0; row->kind->name(row, item, &name); item++) {
+        char path[2 * sizeof name];
+        snprintf(path, sizeof path, "%s/%s", row->name, name.text);
+        if (regexec(&bench->pattern, path, 0, NULL, 0) != 0)
+            continue;
+        Totals result;
+        if (!measure_item(bench, row, item, &result, error))
+            return FAIL_IN(error, "%s", path);
+        add_totals(&totals, &result);
+        if (bench->prints_items) {
+            print_figures(bench, row, path, &result);
+            printf("|\n");
+        }
+    }
+    if (totals.count > 0) {
+        print_figures(bench, row, bench->prints_items ? row->name : row->title, &totals);
+        print_verdict(bench, row, &totals);
+        bench->rows++;
+    }
+    return true;
+}
+
+static void print_heading(const Bench *bench)
+{
+    printf("Backend `%s`%s, medians of %d%s. ", tier_name(bench->tier),
+           bench->tier == tier_native() ? " (native)" : "", bench->timing.rounds,
+           bench->is_unchecked ? ", outputs not checked" : "");
+    if (ONEDNN.name)
+        printf("%s is limited to the same instruction set%s.\n", ONEDNN.name,
+               tier_has_vnni(bench->tier) ? "" : ", without VNNI");
+    else
+        printf("oneDNN is missing (Debian: libdnnl-dev), so its rows have no target.\n");
+    const double *peaks = bench->peaks;
+    if (peaks[PEAK_FUSED] > 0)
+        printf("Peaks in G products a second: INT8 %.0f, INT16 %.0f, FMA %.1f, multiply and add "
+               "%.1f, which scales the FP32 targets by %.2f.\n",
+               1e-9 * peaks[PEAK_INT8], 1e-9 * peaks[PEAK_INT16], 1e-9 * peaks[PEAK_FUSED],
+               1e-9 * peaks[PEAK_SEPARATE], fp32_allowance(bench));
+    const bool has_two = bench->thread_counts > 1;
+    printf("\n| Work | Ours, ms | Of peak | Peer, ms | Ratio (worst) |%s Target |\n",
+           has_two ? " On two threads |" : "");
+    printf("|---|---|---|---|---|%s---|\n", has_two ? "---|" : "");
+}
+
+static bool measure_all(Bench *bench, Error *error)
+{
+    const Timing peak_timing = {31, .counts_processor_time = true};
+    if (!measure_peaks(&peak_timing, bench->tier, bench->peaks, error))
+        return false;
+    print_heading(bench);
+    const Row *const lists[] = {CONVOLUTION_ROWS, STREAM_ROWS};
+    for (size_t i = 0; i < sizeof lists / sizeof lists[0]; i++) {
+        for (const Row *row = lists[i]; row->name; row++) {
+            if (!measure_row(bench, row, error))
                 return false;
         }
-        bench->separate[round] = peak->fused ? time_loop(peak->separate) : 1;
-        bench->fused[round] = peak->fused ? time_loop(peak->fused) : 1;
     }
-    return true;
-}
-
-/* Without VNNI, oneDNN's INT8 saturates: it computes something else, and so sets no target. */
-static bool peer_is_comparable(const Bench *bench, int row)
-{
-    return ROWS[row].peer_row == ROW_FP32 || bench->tier == TIER_AVX512;
-}
-
-static bool check_outputs(const Bench *bench, Error *error)
-{
-    for (int row = 0; row < ROW_COUNT; row++) {
-        const Workload *workload = &bench->workloads[row];
-        if (!workload_check(workload, error) || (workload->peer && peer_is_comparable(bench, row) &&
-                                                 !workload_check_peer(workload, error)))
-            return false;
-    }
-    return true;
-}
-
-/* Returns false for a missed target. */
-static bool print_row(Bench *bench, int row, double peak_ratio)
-{
-    const int peer_row = ROWS[row].peer_row;
-    const double ours = median(bench->ours[row]);
-    printf("%-6s %9.3f", ROWS[row].name, ours);
-    if (!ONEDNN.name) {
-        printf("\n");
-        return true;
-    }
-    const double peer = median(bench->peers[peer_row]);
-    printf(" %9.3f %s %6.2f", peer, ROWS[peer_row].name, ours / peer);
-    if (bench->tier == TIER_PORTABLE || !peer_is_comparable(bench, row)) {
-        printf("    none\n");
-        return true;
-    }
-    const double target = ROWS[row].target * (row == ROW_FP32 && peak_ratio > 1 ? peak_ratio : 1);
-    const bool is_met = ours / peer <= target;
-    printf(" %7.2f  %s\n", target, is_met ? "met" : "MISSED");
-    return is_met;
-}
-
-static bool report(Bench *bench, Error *error)
-{
-    const double peak_ratio = median(bench->separate) / median(bench->fused);
-    printf("CONV2D %dx%d, 1x%dx%dx%d to %d channels, one thread, medians of %d\n", KERNEL_SIZE,
-           KERNEL_SIZE, IMAGE_SIZE, IMAGE_SIZE, CHANNELS, CHANNELS, ROUNDS);
-    printf("Backend: %s%s. Every output has the reference's bits.\n", tier_name(bench->tier),
-           bench->tier == tier_native() ? " (native)" : "");
-    if (ONEDNN.name)
-        printf("Peer: %s, limited to the same instruction set.\n", ONEDNN.name);
-    else
-        printf("oneDNN is missing (Debian: libdnnl-dev), so no target is checked.\n");
-    if (PEAK_LOOPS[bench->tier].fused)
-        printf("At peak, a multiply and an add take %.2f times as long as an FMA.\n", peak_ratio);
-
-    printf("\n%-6s %9s%s\n", "type", "ours, ms",
-           ONEDNN.name ? "     oneDNN, ms  ratio  target" : "");
-    int missed = 0;
-    for (int row = 0; row < ROW_COUNT; row++)
-        missed += !print_row(bench, row, peak_ratio);
-    return missed == 0 || FAIL(error, STATUS_LIMIT, "targets missed: %d", missed);
+    if (bench->rows == 0)
+        return FAIL(error, STATUS_BAD_INPUT, "no item matches the pattern");
+    return bench->missed == 0 || FAIL(error, STATUS_LIMIT, "targets missed: %d", bench->missed);
 }
 
 static bool choose_tier(const char *name, Tier *chosen, Error *error)
 {
-    *chosen = tier_native();
     for (Tier tier = 0; tier < TIER_COUNT; tier++) {
         if (strcmp(name, tier_name(tier)) == 0) {
             *chosen = tier;
-            return true;
+            return !tier_obstacle(tier) || FAIL(error, STATUS_UNSUPPORTED, "%s is unavailable: %s",
+                                                name, tier_obstacle(tier));
         }
     }
     return strcmp(name, "native") == 0 ||
            FAIL(error, STATUS_BAD_INPUT, "the runtime has no backend '%s'", name);
 }
 
+static bool read_options(Bench *bench, int argc, char **argv, Error *error)
+{
+    static const struct option OPTIONS[] = {{"backend", required_argument, NULL, 'b'},
+                                            {"each", no_argument, NULL, 'e'},
+                                            {"fast", no_argument, NULL, 'f'},
+                                            {"rounds", required_argument, NULL, 'r'},
+                                            {"serve", required_argument, NULL, 's'},
+                                            {"unchecked", no_argument, NULL, 'u'},
+                                            {0}};
+    long rounds = 0;
+    for (int option; (option = getopt_long(argc, argv, "", OPTIONS, NULL)) != -1;) {
+        bench->prints_items |= option == 'e';
+        bench->timing.counts_processor_time |= option == 'f';
+        bench->is_unchecked |= option == 'u';
+        if (option == 's')
+            bench->served_case = optarg;
+        if (option == 'r')
+            rounds = strtol(optarg, NULL, 10);
+        if (option == '?' || (option == 'r' && (rounds < 1 || rounds > MAX_ROUNDS)))
+            return FAIL(error, STATUS_BAD_INPUT, "bad option\n%s", USAGE);
+        if (option == 'b' && !choose_tier(optarg, &bench->tier, error))
+            return false;
+    }
+    const bool is_fast = bench->timing.counts_processor_time;
+    bench->timing.rounds = rounds ? (int)rounds : is_fast ? 5 : 7;
+    bench->thread_counts = is_fast || cpu_count() < MAX_THREADS ? 1 : MAX_THREADS;
+    const char *pattern = optind < argc ? argv[optind] : ".";
+    return (argc - optind <= 1 &&
+            regcomp(&bench->pattern, pattern, REG_EXTENDED | REG_NOSUB) == 0) ||
+           FAIL(error, STATUS_BAD_INPUT, "bad pattern\n%s", USAGE);
+}
+
 int main(int argc, char **argv)
 {
     static Bench bench;
+    bench.tier = tier_native();
     Error error;
-    bool ok = choose_tier(argc > 1 ? argv[1] : "native", &bench.tier, &error) &&
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    bool ok = read_options(&bench, argc, argv, &error) &&
               (!ONEDNN.name || ONEDNN.start(bench.tier, &error));
-    for (int row = 0; ok && row < ROW_COUNT; row++)
-        ok = workload_create(&bench.workloads[row], ROWS[row].types, bench.tier,
-                             ONEDNN.name && ROWS[row].peer_row == row, &error);
-    ok = ok && measure(&bench, &error) && check_outputs(&bench, &error) && report(&bench, &error);
-    for (int row = 0; row < ROW_COUNT; row++)
-        workload_destroy(&bench.workloads[row]);
+    if (ok && bench.served_case) {
+        ok = serve_network(bench.served_case, bench.tier, &error);
+    } else if (ok) {
+        bench.threads[1] = threads_create(2, &error);
+        bench.reference_threads = threads_create(0, &error);
+        ok = bench.threads[1] && bench.reference_threads && measure_all(&bench, &error);
+    }
+    threads_destroy(bench.threads[1]);
+    threads_destroy(bench.reference_threads);
     if (!ok)
         fprintf(stderr, "bench: %s\n", error.message);
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;

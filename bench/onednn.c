@@ -4,10 +4,11 @@
 const PeerLibrary ONEDNN = {0};
 #else
 
+#include <dlfcn.h>
 #include <dnnl.h>
 #include <dnnl_debug.h>
-#include <stdlib.h>
-#include <string.h>
+
+#include "bench/peak.h"
 
 enum { INPUT, WEIGHTS, BIAS, OUTPUT, OPERAND_COUNT };
 
@@ -55,40 +56,52 @@ static bool start(Tier tier, Error *error)
 {
     static const dnnl_cpu_isa_t LIMITS[TIER_COUNT] = {[TIER_PORTABLE] = dnnl_cpu_isa_sse41,
                                                       [TIER_AVX2] = dnnl_cpu_isa_avx2,
-                                                      [TIER_AVX512] =
-                                                          dnnl_cpu_isa_avx512_core_vnni};
-    const char *threads = getenv("OMP_NUM_THREADS");
-    if (!threads || strcmp(threads, "1") != 0)
-        return FAIL(error, STATUS_BAD_INPUT, "set OMP_NUM_THREADS=1, to keep oneDNN to one thread");
-    const dnnl_status_t status = dnnl_set_max_cpu_isa(LIMITS[tier]);
+                                                      [TIER_AVX512] = dnnl_cpu_isa_avx512_core};
+    const dnnl_status_t status =
+        dnnl_set_max_cpu_isa(tier_has_vnni(tier) ? dnnl_cpu_isa_avx512_core_vnni : LIMITS[tier]);
     return status == dnnl_unimplemented /* not x86 */ || succeeded(status, error);
 }
 
-/* oneDNN lists channels second, whatever the layout. */
-static bool describe(dnnl_memory_desc_t *description, const Tensor *tensor, bool is_plain,
-                     Error *error)
+/* Through whichever OpenMP library oneDNN was built with. */
+static bool use_threads(int count, Error *error)
 {
-    const Dim *size = tensor->shape.dims;
-    const dnnl_dims_t dims = {size[0], size[3], size[1], size[2]};
+    void (*set)(int) = (void (*)(int))dlsym(RTLD_DEFAULT, "omp_set_num_threads");
+    if (!set)
+        return FAIL(error, STATUS_UNSUPPORTED, "this oneDNN's threads are not OpenMP's");
+    set(count);
+    return true;
+}
+
+/* oneDNN lists channels second, whatever the layout, and groups before all else. */
+static bool describe(dnnl_memory_desc_t *description, const PeerConvolution *convolution,
+                     int operand, bool is_plain, Error *error)
+{
     static const dnnl_data_type_t TYPES[DTYPE_COUNT] = {[DTYPE_UINT8] = dnnl_u8,
                                                         [DTYPE_INT8] = dnnl_s8,
                                                         [DTYPE_INT32] = dnnl_s32,
                                                         [DTYPE_FP32] = dnnl_f32};
-    const dnnl_format_tag_t plain = tensor->shape.rank == 1 ? dnnl_x : dnnl_nhwc;
-    return succeeded(LAYOUT_CREATE(description, tensor->shape.rank, dims, TYPES[tensor->type],
+    const Tensor *tensor = &convolution->tensors[operand];
+    const Dim *size = tensor->shape.dims;
+    const dnnl_dims_t dims = {size[0], size[3], size[1], size[2]},
+                      grouped = {size[2], 1, 1, size[0], size[1]};
+    const bool is_grouped = convolution->is_depthwise && operand == WEIGHTS;
+    const dnnl_format_tag_t plain = is_grouped ? dnnl_hwigo : operand == BIAS ? dnnl_x : dnnl_nhwc;
+    return succeeded(LAYOUT_CREATE(description, tensor->shape.rank + is_grouped,
+                                   is_grouped ? grouped : dims, TYPES[tensor->type],
                                    is_plain ? plain : dnnl_format_tag_any),
                      error);
 }
 
-static bool plan_convolution(Peer *peer, const Tensor *tensors, Dim pad, Error *error)
+static bool plan_convolution(Peer *peer, const PeerConvolution *convolution, Error *error)
 {
     Layout any[OPERAND_COUNT];
     for (int i = 0; i < OPERAND_COUNT; i++) {
-        if (!describe(&peer->any_layouts[i], &tensors[i], false, error))
+        if (!describe(&peer->any_layouts[i], convolution, i, false, error))
             return false;
         any[i] = LAYOUT(peer->any_layouts[i]);
     }
-    const dnnl_dims_t strides = {1, 1}, pads = {pad, pad};
+    const dnnl_dims_t strides = {convolution->stride, convolution->stride},
+                      pads = {convolution->pad, convolution->pad};
 #if DNNL_VERSION_MAJOR >= 3
     const dnnl_status_t status = dnnl_convolution_forward_primitive_desc_create(
         &peer->plan, peer->engine, dnnl_forward_inference, dnnl_convolution_direct, any[INPUT],
@@ -131,15 +144,15 @@ static bool reorder(Peer *peer, dnnl_memory_t to, dnnl_memory_t from, Error *err
     return done;
 }
 
-static bool add_operand(Peer *peer, const Tensor *tensor, int operand, Error *error)
+static bool add_operand(Peer *peer, const PeerConvolution *convolution, int operand, Error *error)
 {
     dnnl_exec_arg_t *argument = &peer->arguments[operand];
     argument->arg = OPERANDS[operand].argument;
     Layout chosen =
         dnnl_primitive_desc_query_md(peer->plan, OPERANDS[operand].query, OPERANDS[operand].index);
-    return describe(&peer->plain_layouts[operand], tensor, true, error) &&
+    return describe(&peer->plain_layouts[operand], convolution, operand, true, error) &&
            succeeded(dnnl_memory_create(&peer->plain[operand], LAYOUT(peer->plain_layouts[operand]),
-                                        peer->engine, tensor->data),
+                                        peer->engine, convolution->tensors[operand].data),
                      error) &&
            succeeded(
                dnnl_memory_create(&argument->memory, chosen, peer->engine, DNNL_MEMORY_ALLOCATE),
@@ -163,22 +176,24 @@ static void destroy(void *resource)
         dnnl_engine_destroy(peer->engine);
 }
 
-static Peer *create(Arena *arena, const Tensor tensors[4], Dim pad, Error *error)
+static Peer *create(Arena *arena, const PeerConvolution *convolution, Error *error)
 {
     Peer *peer = arena_allocate(arena, 1, sizeof *peer, error);
     bool ready =
-        peer && arena_defer(arena, destroy, peer, error) &&
+        peer && use_threads(convolution->threads, error) &&
+        arena_defer(arena, destroy, peer, error) &&
         succeeded(dnnl_engine_create(&peer->engine, dnnl_cpu, 0), error) &&
         succeeded(dnnl_stream_create(&peer->stream, peer->engine, dnnl_stream_default_flags),
                   error) &&
-        plan_convolution(peer, tensors, pad, error);
+        plan_convolution(peer, convolution, error);
     for (int i = 0; ready && i < OPERAND_COUNT; i++)
-        ready = add_operand(peer, &tensors[i], i, error);
+        ready = add_operand(peer, convolution, i, error);
     return ready ? peer : NULL;
 }
 
-static bool run(Peer *peer, Error *error)
+static bool run(void *context, Error *error)
 {
+    Peer *peer = context;
     return execute(peer, peer->convolution, peer->arguments, OPERAND_COUNT, error);
 }
 

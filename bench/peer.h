@@ -6,13 +6,21 @@
 typedef struct Peer Peer;
 
 typedef struct {
+    /* The input (UINT8 or FP32), weights, bias and output, in TOSA's layouts. */
+    Tensor tensors[4];
+    Dim pad, stride;
+    bool is_depthwise;
+    int threads;
+} PeerConvolution;
+
+typedef struct {
     const char *name; /* NULL if the library was not installed */
-    /* Keeps the library to one thread and to the instruction set of `tier`. */
+    /* Keeps the library to the instruction set of `tier`. */
     bool (*start)(Tier tier, Error *error);
-    /* A CONV2D of stride 1 that ends with the arena. `tensors` are the input (UINT8 or FP32),
-     * weights, bias and output. The library lays them out as it likes, outside `run`. */
-    Peer *(*create)(Arena *arena, const Tensor tensors[4], Dim pad, Error *error);
-    bool (*run)(Peer *peer, Error *error);
+    /* Ends with the arena, and runs only until the next is created. The library lays the tensors
+     * out as it likes, outside `run`. */
+    Peer *(*create)(Arena *arena, const PeerConvolution *convolution, Error *error);
+    bool (*run)(void *peer, Error *error);
     bool (*fetch_output)(Peer *peer, Error *error);
 } PeerLibrary;
 

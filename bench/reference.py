@@ -3,7 +3,6 @@
 
 import argparse
 import json
-import os
 import statistics
 import subprocess
 import sys
@@ -13,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from processes import cost_of
 
 ROUNDS = 5
 FAMILY_TARGET = 1.0
@@ -321,19 +321,6 @@ def write_case(workload: Workload, folder: Path, program: str) -> None:
     (folder / "desc.json").write_text(json.dumps(descriptor))
 
 
-def cpu_seconds(command: list[str]) -> float:
-    """Processor time, which other work on the machine disturbs less than it does the clock."""
-    environment = os.environ | {"TOSA_MODEL_NO_BACKTRACE": "1"}
-    process = subprocess.Popen(
-        command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=environment
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode != 0:
-        sys.exit(f"exit status {process.returncode} from: {' '.join(command)}")
-    return usage.ru_utime + usage.ru_stime
-
-
 def check_outputs(workload: Workload, ours: Path, theirs: Path) -> None:
     """Only shows that both did the same work; `make crosscheck` judges accuracy."""
     for i, result in enumerate(workload.results):
@@ -352,7 +339,7 @@ def measure(workload: Workload, options: argparse.Namespace) -> tuple[float, flo
         (folder / "arm").mkdir()
         ours = [options.program, "run", name, "--threads", "1", "--output-dir", f"{name}/ours"]
         theirs = [options.arm, "--test_desc", f"{name}/desc.json", "--output_dir", f"{name}/arm"]
-        rounds = [(cpu_seconds(ours), cpu_seconds(theirs)) for _ in range(ROUNDS)]
+        rounds = [(cost_of(*ours).cpu_seconds, cost_of(*theirs).cpu_seconds) for _ in range(ROUNDS)]
         check_outputs(workload, folder / "ours", folder / "arm")
     return statistics.median(pair[0] for pair in rounds), statistics.median(
         pair[1] for pair in rounds

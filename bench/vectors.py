@@ -11,7 +11,8 @@ import sysconfig
 import tempfile
 from pathlib import Path
 
-from reference import cpu_seconds, report
+from processes import cost_of
+from reference import report
 
 ROUNDS = 3
 TARGET = 50.0
@@ -32,16 +33,18 @@ GENERATOR = [
 
 def our_rate(program: str) -> float:
     with tempfile.TemporaryDirectory() as folder:
-        seconds = cpu_seconds([program, "gen", "quick", "--jobs=1", f"--output-dir={folder}"])
+        seconds = cost_of(program, "gen", "quick", "--jobs=1", f"--output-dir={folder}").cpu_seconds
         return len(list(Path(folder).rglob("desc.json"))) / seconds
 
 
 def arm_rate() -> float:
     with tempfile.TemporaryDirectory() as folder:
-        seconds = cpu_seconds([*GENERATOR, "-o", folder])
+        seconds = cost_of(*GENERATOR, "-o", folder).cpu_seconds
         cases = list(Path(folder).rglob("desc.json"))
         for case in cases:
-            seconds += cpu_seconds([f"{PACKAGES}/bin/tosa_reference_model", f"--test_desc={case}"])
+            seconds += cost_of(
+                f"{PACKAGES}/bin/tosa_reference_model", f"--test_desc={case}"
+            ).cpu_seconds
         return len(cases) / seconds
 
 

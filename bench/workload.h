@@ -1,28 +1,41 @@
-/* One seeded convolution: compiled by the runtime, evaluated by the reference, and given to the
- * peer if it has the types. */
+/* One operator with seeded data: compiled by the runtime, and checked against the reference. */
 #pragma once
 
-#include "bench/peer.h"
+#include "bench/timing.h"
+#include "runtime/runtime.h"
+#include "tosa/builder.h"
 
-enum { IMAGE_SIZE = 56, CHANNELS = 64, KERNEL_SIZE = 3 };
+enum { MAX_INPUTS = 3 };
 
 typedef struct {
-    Graph *graph; /* its arena owns the tensors and the peer */
+    Graph *graph; /* its arena owns the tensors and the peer's state */
+    Builder builder;
     Program *program;
-    Peer *peer; /* or NULL */
-    Tensor input, output, expected, peer_output;
+    Tensor inputs[MAX_INPUTS], output, expected;
+    double products; /* multiplied and added */
 } Workload;
 
-typedef struct {
-    DType in, weight, acc, out;
-} Types;
-
-/* `workload` starts as zeros, and needs workload_destroy even after a failure. */
-bool workload_create(Workload *workload, Types types, Tier tier, bool with_peer, Error *error);
+/* `workload` needs workload_destroy even after a failure. */
+bool workload_begin(Workload *workload, Error *error);
 void workload_destroy(Workload *workload);
+
+/* An input and a constant with values from `low` to `high`. They fail as the builder does. */
+Value *workload_input(Workload *workload, DType type, const Shape *shape, double low, double high);
+Value *workload_constant(Workload *workload, DType type, const Shape *shape, double low,
+                         double high);
+
+/* Completes the graph. */
+bool workload_end(Workload *workload, Value *output, Error *error);
+
+/* Gives `tensor`, whose type and shape are set, aligned zeros that end with the workload. */
+bool workload_allocate(Workload *workload, Tensor *tensor, Error *error);
+
+/* Runs the reference, for `expected`. */
+bool workload_evaluate(Workload *workload, Threads *threads, Error *error);
+
+/* Replaces the program, and spoils what an earlier one wrote. */
+bool workload_compile(Workload *workload, const RuntimeOptions *options, Contender *ours,
+                      Error *error);
 
 /* After a run: our output must have the reference's bits. */
 bool workload_check(const Workload *workload, Error *error);
-
-/* After a run: the peer's output must be near the reference's, or it solved another problem. */
-bool workload_check_peer(const Workload *workload, Error *error);

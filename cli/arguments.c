@@ -61,6 +61,15 @@ bool read_count(Argument argument, Error *error)
     return true;
 }
 
+bool read_run_count(Argument argument, Error *error)
+{
+    uint64_t count;
+    if (!scan_number(&argument.text, 1, INT32_MAX, &count) || *argument.text)
+        return FAIL(error, STATUS_BAD_INPUT, "expected a whole number from 1 to %d", INT32_MAX);
+    *(size_t *)argument.field = (size_t)count;
+    return true;
+}
+
 bool read_seed(Argument argument, Error *error)
 {
     SeedChoice *seed = argument.field;
@@ -140,6 +149,11 @@ bool read_version(Argument argument, Error *error)
     return true;
 }
 
+bool read_limit(Argument argument, Error *error)
+{
+    return process_set_limits(argument.text, error);
+}
+
 /* The text before `equals`, which points into the argument or is NULL. */
 static const char *name_before(Argument argument, const char *equals, const char *form,
                                Error *error)
@@ -187,6 +201,7 @@ CaseOptions case_options_of(const Arguments *arguments)
 {
     return (CaseOptions){.level = arguments->level,
                          .seed = arguments->seed.value,
+                         .choices = arguments->choices,
                          .input_files = arguments->input_files.items,
                          .input_file_count = arguments->input_files.count,
                          .input_shapes = arguments->input_shapes.items,
@@ -199,7 +214,40 @@ SuiteOptions suite_options_of(const Arguments *arguments)
                           .seed = arguments->seed.value,
                           .has_version = arguments->version.is_given,
                           .version = arguments->version.version,
-                          .level = arguments->level};
+                          .level = arguments->level,
+                          .log = stderr};
+}
+
+bool check_seed_is_for_weights(const Arguments *arguments, Error *error)
+{
+    return !arguments->seed.is_given || arguments->choices.synthetic_weights ||
+           FAIL(error, STATUS_BAD_INPUT,
+                "%s runs nothing, so --seed applies only with --synthetic-weights",
+                arguments->command);
+}
+
+/* Files are left out, since shards may keep them in different places. */
+static const char *with_model_settings(Arena *arena, const char *settings,
+                                       const Arguments *arguments, Error *error)
+{
+    for (size_t i = 0; settings && i < arguments->input_shapes.count; i++) {
+        const InputShape *input = &arguments->input_shapes.items[i];
+        settings = arena_printf(arena, error, "%s, shape of %s %s", settings, input->name,
+                                shape_text(&input->shape).text);
+    }
+    for (size_t i = 0; settings && i < arguments->input_files.count; i++)
+        settings = arena_printf(arena, error, "%s, data for %s", settings,
+                                arguments->input_files.items[i].name);
+    const ModelChoices *choices = &arguments->choices;
+    if (settings && choices->function)
+        settings = arena_printf(arena, error, "%s, function %s", settings, choices->function);
+    return settings ? arena_printf(arena, error, "%s%s%s%s%s%s", settings,
+                                   choices->weights ? ", given weights" : "",
+                                   choices->shapes ? ", given shapes" : "",
+                                   choices->layers ? ", given layers" : "",
+                                   choices->synthetic_weights ? ", synthetic weights" : "",
+                                   choices->integer_only ? ", integer only" : "")
+                    : NULL;
 }
 
 static const char *settings_of(Arena *arena, const Arguments *arguments, Error *error)
@@ -212,6 +260,19 @@ static const char *settings_of(Arena *arena, const Arguments *arguments, Error *
                         seed, choice.is_given ? VERSION_NAMES[choice.version] : "default",
                         LEVEL_NAMES[arguments->level], arguments->strictness.exact ? "yes" : "no",
                         arguments->strictness.min_sqnr);
+}
+
+static bool list_named_files(Arena *arena, const Arguments *arguments, PathList *files,
+                             Error *error)
+{
+    const ModelChoices *choices = &arguments->choices;
+    const char *const chosen[] = {choices->weights, choices->shapes, choices->layers};
+    bool ok = true;
+    for (size_t i = 0; ok && i < COUNT_OF(chosen); i++)
+        ok = !chosen[i] || LIST_PUSH(arena, files, chosen[i], error);
+    for (size_t i = 0; ok && i < arguments->input_files.count; i++)
+        ok = LIST_PUSH(arena, files, arguments->input_files.items[i].file, error);
+    return ok;
 }
 
 bool test_options_of(Arena *arena, const Arguments *arguments, TestOptions *options, Error *error)
@@ -227,7 +288,7 @@ bool test_options_of(Arena *arena, const Arguments *arguments, TestOptions *opti
         .threads = arguments->threads,
         .timeout = arguments->timeout,
         .reference_timeout = arguments->reference_timeout,
-        .log = stdout,
+        .log = report_files_log(&arguments->files),
         .progress = stderr,
         .files = arguments->files,
         .recipe = {.program = program_invocation_name,
@@ -235,7 +296,9 @@ bool test_options_of(Arena *arena, const Arguments *arguments, TestOptions *opti
                    .operands = arguments->operands,
                    .options = arguments->essential_options,
                    .needs_all_operands = arguments->version.is_given},
-        .settings = settings_of(arena, arguments, error),
+        .settings =
+            with_model_settings(arena, settings_of(arena, arguments, error), arguments, error),
     };
-    return options->settings && process_catch_interruptions(&options->stop, error);
+    return options->settings && list_named_files(arena, arguments, &options->named_files, error) &&
+           process_catch_interruptions(&options->stop, error);
 }

@@ -26,12 +26,14 @@ typedef struct {
     Level level;
     SeedChoice seed;
 
-    const char *backend, *output_folder, *weights;
+    const char *backend, *output_folder;
     bool precise, dump, profile;
     InputFileList input_files;
     InputShapeList input_shapes;
+    ModelChoices choices;
 
     const char *output_file;
+    const char *config_file;
     VersionChoice version;
 
     TextList backends;
@@ -42,8 +44,12 @@ typedef struct {
     int jobs;
     double timeout, reference_timeout;
 
+    size_t max_runs;
+
     Contents contents;
     const char *results_folder;
+
+    const char *original;
 } Arguments;
 
 /* One option's value, on its way into a member of Arguments. */
@@ -60,6 +66,7 @@ ValueReader read_flag;        /* bool */
 ValueReader read_text;        /* const char * */
 ValueReader read_text_item;   /* TextList */
 ValueReader read_count;       /* int, a number of threads or processes */
+ValueReader read_run_count;   /* size_t */
 ValueReader read_seed;        /* SeedChoice */
 ValueReader read_seconds;     /* double */
 ValueReader read_decibels;    /* double */
@@ -67,12 +74,16 @@ ValueReader read_extras;      /* bool[EXTRA_COUNT] */
 ValueReader read_shard;       /* Shard */
 ValueReader read_level;       /* Level */
 ValueReader read_version;     /* VersionChoice */
+ValueReader read_limit;       /* none: it goes into the environment */
 ValueReader read_input_file;  /* InputFileList */
 ValueReader read_input_shape; /* InputShapeList */
 
 /* What the options say about loading a case, and about generating a suite. */
 CaseOptions case_options_of(const Arguments *arguments);
 SuiteOptions suite_options_of(const Arguments *arguments);
+
+/* For a command that runs nothing, and so has no other use for a seed. */
+bool check_seed_is_for_weights(const Arguments *arguments, Error *error);
 
 /* All but the backends. From here on, an interruption only ends the test. */
 bool test_options_of(Arena *arena, const Arguments *arguments, TestOptions *options, Error *error);

@@ -6,7 +6,8 @@
 #include "base/suggest.h"
 #include "base/version.h"
 #include "cli/command.h"
-#include "harness/arm_model.h"
+#include "cli/process.h"
+#include "harness/arm/model.h"
 
 /* Arm's model ends so after its help, and after a command line that it cannot parse. */
 #define EXIT_USAGE EXIT_UNPREDICTABLE
@@ -206,5 +207,5 @@ ExitStatus arm_model_main(Arena *arena, char *const *words, Error *error)
                   "register the operator through tosacheck's library instead");
         return EXIT_TROUBLE;
     }
-    return run_with_log(&settings, error);
+    return process_apply_limits(0, error) ? run_with_log(&settings, error) : EXIT_TROUBLE;
 }

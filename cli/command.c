@@ -1,9 +1,9 @@
 #include "cli/command.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "base/suggest.h"
+#include "cli/process.h"
 
 typedef struct {
     const Command *command;
@@ -13,6 +13,9 @@ typedef struct {
     Arguments *arguments;
 } Parser;
 
+const Option LIMIT_OPTION = {"--limit", "NAME=VALUE", "change a limit that a refusal has named",
+                             read_limit, .repeats = true};
+
 bool asks_for_help(const char *word)
 {
     return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
@@ -21,6 +24,9 @@ bool asks_for_help(const char *word)
 static const Option *find_option(const Command *command, const char *name, Error *error)
 {
     Suggestion suggestion = {.word = name};
+    if (strcmp(name, LIMIT_OPTION.name) == 0)
+        return &LIMIT_OPTION;
+    suggestion_consider(&suggestion, LIMIT_OPTION.name);
     suggestion_consider(&suggestion, "--help");
     for (size_t i = 0; i < command->option_count; i++) {
         if (strcmp(name, command->options[i].name) == 0)
@@ -61,8 +67,8 @@ static bool parse_option(Parser *parser, const char *word, Error *error)
     if (!option || !take_value(parser, option, &value, error))
         return false;
 
-    const uint64_t bit = UINT64_C(1) << (option - parser->command->options);
-    if ((parser->given & bit) && !option->repeats)
+    const uint64_t bit = option->repeats ? 0 : UINT64_C(1) << (option - parser->command->options);
+    if (parser->given & bit)
         return FAIL(error, STATUS_BAD_INPUT, "%s is given twice", name);
     parser->given |= bit;
 
@@ -103,20 +109,6 @@ bool command_parse(const Command *command, char *const *words, Arena *arena, Arg
             return false;
         }
     }
-    return arguments->help || check_operands(command, &arguments->operands, error);
-}
-
-void command_print_help(const Command *command)
-{
-    enum { HELP_COLUMN = 32 };
-    printf("usage: tosacheck %s%s%s%s\n\n%s.\n\n", command->name, *command->operands ? " " : "",
-           command->operands, command->option_count ? " [OPTION]..." : "", command->summary);
-    for (size_t i = 0; i < command->option_count; i++) {
-        const Option *option = &command->options[i];
-        const int width =
-            printf("  %s %s", option->name, option->value_name ? option->value_name : "");
-        printf("%*s%s%s\n", HELP_COLUMN - width, "", option->help,
-               option->repeats ? "; may be repeated" : "");
-    }
-    printf("%s%s", command->option_count ? "\n" : "", command->details);
+    return arguments->help || (check_operands(command, &arguments->operands, error) &&
+                               process_apply_limits(arguments->threads, error));
 }

@@ -17,8 +17,8 @@ typedef struct {
 #define INTO(field) .offset = offsetof(Arguments, field)
 #define INCIDENTAL .is_incidental = true
 
-typedef struct {
-    const char *name;
+typedef struct Command {
+    const char *name; /* a subcommand's has both words */
     const char *summary;
     const char *operands; /* as the usage line shows them */
     size_t min_operands, max_operands;
@@ -27,16 +27,19 @@ typedef struct {
     const char *details; /* what --help says after the options, with an example */
     /* Whatever it puts in `error` is shown to the user. */
     ExitStatus (*execute)(Arena *arena, const Arguments *arguments, Error *error);
+    /* In place of operands, options and `execute`. NULL ends them. */
+    const struct Command *const *subcommands;
 } Command;
 
 extern const Command RUN_COMMAND, TEST_COMMAND, GEN_COMMAND, VERIFY_COMMAND, CONVERT_COMMAND,
-    MERGE_COMMAND, INSPECT_COMMAND, BACKENDS_COMMAND;
+    REDUCE_COMMAND, MERGE_COMMAND, INSPECT_COMMAND, BACKENDS_COMMAND, DFLOAT11_COMMAND;
 
-/* `words` follow the command's name, and end with NULL. */
+/* Every command has it, besides those of its table. */
+extern const Option LIMIT_OPTION;
+
+/* `words` follow the command's name, and end with NULL. The limits then hold. */
 bool command_parse(const Command *command, char *const *words, Arena *arena, Arguments *arguments,
                    Error *error);
-
-void command_print_help(const Command *command);
 
 bool asks_for_help(const char *word);
 
@@ -55,6 +58,21 @@ bool asks_for_help(const char *word);
 #define INPUT_OPTION \
     {"--input", "NAME=FILE.npy", "an input's data", read_input_file, INTO(input_files), \
      .repeats = true}
+#define MODEL_SEED_OPTION \
+    {"--seed", "N", "for seeded inputs and synthetic weights (default: 0)", read_seed, INTO(seed)}
+#define SOURCE_MODEL_OPTIONS \
+    {"--weights", "PATH", "an init net or MIL weight file; for TOSA, DFloat11 or safetensors", \
+     read_text, INTO(choices.weights)}, \
+    {"--function", "NAME", "one function of a MIL program, or one layer of a DFloat11 model", \
+     read_text, INTO(choices.function)}, \
+    {"--layers", "FILE", "the kind, stride and padding of a DFloat11 model's layers", read_text, \
+     INTO(choices.layers)}, \
+    {"--synthetic-weights", NULL, "seeded values stand in for the weights that are missing", \
+     read_flag, INTO(choices.synthetic_weights)}, \
+    {"--shapes", "FILE", "the shapes of missing or compressed weights, by name", read_text, \
+     INTO(choices.shapes)}, \
+    {"--integer-only", NULL, "keep quantized layers in PRO-INT; they are no longer exact", \
+     read_flag, INTO(choices.integer_only)}
 #define SUITE_SEED_OPTION \
     {"--seed", "N", "for generated data (default: a suite's own, or 0)", read_seed, INTO(seed)}
 #define SELECTION_OPTIONS \
@@ -66,18 +84,22 @@ bool asks_for_help(const char *word);
     {"--json", "FILE", "write a JSON report", read_text, INTO(files.json_path), INCIDENTAL}, \
     {"--junit", "FILE", "write a JUnit XML report", read_text, INTO(files.junit_path), \
      INCIDENTAL}, \
+    {"--html", "FILE", "write a report as one web page", read_text, INTO(files.html_path), \
+     INCIDENTAL}, \
     {"--baseline", "FILE", "known failures: only a change fails the run", read_text, \
      INTO(files.baseline_path), INCIDENTAL}, \
     {"--update-baseline", NULL, "make the baseline expect this run's verdicts", read_flag, \
      INTO(files.updates_baseline), INCIDENTAL}
+#define STRICTNESS_OPTIONS \
+    {"--exact", NULL, "demand the reference's bits, floats included", read_flag, \
+     INTO(strictness.exact)}, \
+    {"--min-sqnr", "DB", "the end-to-end limit for a float network (default: by type)", \
+     read_decibels, INTO(strictness.min_sqnr)}
 #define JUDGING_OPTIONS \
     {"--case", "ID", "only the case with this id", read_text, INTO(only_case), INCIDENTAL}, \
     {"--rerun-failed", "REPORT.json", "only the cases that failed the run of this report", \
      read_text, INTO(last_report), INCIDENTAL}, \
-    {"--exact", NULL, "demand the reference's bits, floats included", read_flag, \
-     INTO(strictness.exact)}, \
-    {"--min-sqnr", "DB", "the end-to-end limit for a float network (default: by type)", \
-     read_decibels, INTO(strictness.min_sqnr)}, \
+    STRICTNESS_OPTIONS, \
     REPORT_OPTIONS, \
     {"--threads", "N", "threads in each job (default: its share of the CPUs)", read_count, \
      INTO(threads)}, \

@@ -5,7 +5,10 @@ static const Option OPTIONS[] = {
     {"--output", "FILE", "ends in .json, .tosa or .mlir", read_text, INTO(output_file)},
     {"--tosa-version", "V", "0.60, 0.70, 0.80 or 1.0 (default: the graph's own; 1.0 for MLIR)",
      read_version, INTO(version)},
+    INPUT_OPTION,
     INPUT_SHAPE_OPTION,
+    MODEL_SEED_OPTION,
+    SOURCE_MODEL_OPTIONS,
 };
 
 static ExitStatus execute(Arena *arena, const Arguments *arguments, Error *error)
@@ -16,6 +19,8 @@ static ExitStatus execute(Arena *arena, const Arguments *arguments, Error *error
                   "convert needs --output FILE.json, FILE.tosa or FILE.mlir");
         return EXIT_TROUBLE;
     }
+    if (!check_seed_is_for_weights(arguments, error))
+        return EXIT_TROUBLE;
     const ConvertOptions options = {
         .path = arguments->operands.items[0],
         .loading = case_options_of(arguments),

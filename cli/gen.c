@@ -16,6 +16,7 @@ static const Option OPTIONS[] = {
     LEVEL_OPTION,
     INPUT_OPTION,
     INPUT_SHAPE_OPTION,
+    SOURCE_MODEL_OPTIONS,
 };
 
 static ExitStatus execute(Arena *arena, const Arguments *arguments, Error *error)

@@ -5,11 +5,16 @@
 static const Option OPTIONS[] = {
     {"--backend", "B", "also show how a compiled backend would run it", read_text, INTO(backend)},
     LEVEL_OPTION,
+    INPUT_OPTION,
     INPUT_SHAPE_OPTION,
+    MODEL_SEED_OPTION,
+    SOURCE_MODEL_OPTIONS,
 };
 
 static ExitStatus execute(Arena *arena, const Arguments *arguments, Error *error)
 {
+    if (!check_seed_is_for_weights(arguments, error))
+        return EXIT_TROUBLE;
     Backend backend;
     if (arguments->backend && !backend_open(arena, arguments->backend, &backend, error))
         return EXIT_TROUBLE;

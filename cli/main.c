@@ -5,60 +5,74 @@
 #include "base/version.h"
 #include "cli/arm_model.h"
 #include "cli/command.h"
+#include "cli/help.h"
 #include "cli/process.h"
 #include "harness/escape.h"
+#include "harness/terminal.h"
 
-static const Command *const COMMANDS[] = {&RUN_COMMAND,     &TEST_COMMAND,    &GEN_COMMAND,
-                                          &VERIFY_COMMAND,  &MERGE_COMMAND,   &CONVERT_COMMAND,
-                                          &INSPECT_COMMAND, &BACKENDS_COMMAND};
+static const Command *const COMMANDS[] = {&RUN_COMMAND,
+                                          &TEST_COMMAND,
+                                          &GEN_COMMAND,
+                                          &VERIFY_COMMAND,
+                                          &REDUCE_COMMAND,
+                                          &MERGE_COMMAND,
+                                          &CONVERT_COMMAND,
+                                          &INSPECT_COMMAND,
+                                          &BACKENDS_COMMAND,
+                                          &DFLOAT11_COMMAND,
+                                          NULL};
 
-static void print_help(FILE *stream)
+static const Command PROGRAM = {
+    .name = "",
+    .summary = "Run TOSA graphs, and check backends against a bit-exact reference",
+    .details = "'tosacheck --version' gives the version.\n\n"
+               "Example:\n"
+               "  tosacheck test quick\n",
+    .subcommands = COMMANDS,
+};
+
+static const Command *find_subcommand(const Command *parent, const char *word, Error *error)
 {
-    fputs("usage: tosacheck COMMAND [ARGUMENT]...\n\n"
-          "Runs TOSA graphs, and checks backends against a bit-exact reference.\n\n",
-          stream);
-    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
-        fprintf(stream, "  %-10s %s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
-    fputs("\n'tosacheck COMMAND --help' describes a command; 'tosacheck --version' gives the "
-          "version.\n",
-          stream);
-}
-
-static const Command *find_command(const char *name, Error *error)
-{
-    Suggestion suggestion = {.word = name};
+    Suggestion suggestion = {.word = word};
     suggestion_consider(&suggestion, "--help");
-    suggestion_consider(&suggestion, "--version");
-    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
-        if (strcmp(name, COMMANDS[i]->name) == 0)
-            return COMMANDS[i];
-        suggestion_consider(&suggestion, COMMANDS[i]->name);
+    if (parent == &PROGRAM)
+        suggestion_consider(&suggestion, "--version");
+    for (const Command *const *each = parent->subcommands; *each; each++) {
+        if (strcmp(word, command_word(*each)) == 0)
+            return *each;
+        suggestion_consider(&suggestion, command_word(*each));
     }
-    error_set(error, STATUS_BAD_INPUT, "unknown command '%s'%s (see 'tosacheck --help')", name,
-              suggestion.text);
+    const char *space = parent == &PROGRAM ? "" : " ";
+    if (word[0] == '-')
+        error_set(error, STATUS_BAD_INPUT, "unknown option '%s'%s (see 'tosacheck %s%s--help')",
+                  word, *suggestion.text ? suggestion.text : "; the command comes first",
+                  parent->name, space);
+    else
+        error_set(error, STATUS_BAD_INPUT,
+                  "unknown command '%s%s%s'%s (see 'tosacheck %s%s--help')", parent->name, space,
+                  word, suggestion.text, parent->name, space);
     return NULL;
 }
 
 static ExitStatus dispatch(Arena *arena, char *const *words, Error *error)
 {
-    if (!words[0]) {
-        print_help(stderr);
-        return EXIT_TROUBLE;
-    }
-    if (asks_for_help(words[0])) {
-        print_help(stdout);
-        return EXIT_OK;
-    }
-    if (strcmp(words[0], "--version") == 0) {
+    if (*words && strcmp(*words, "--version") == 0) {
         puts("tosacheck " TOSACHECK_VERSION);
         return EXIT_OK;
     }
-    const Command *command = find_command(words[0], error);
+    const Command *command = &PROGRAM;
+    while (command && !command->execute) {
+        if (!*words || asks_for_help(*words)) {
+            help_print(*words ? stdout : stderr, command);
+            return *words ? EXIT_OK : EXIT_TROUBLE;
+        }
+        command = find_subcommand(command, *words++, error);
+    }
     Arguments arguments;
-    if (!command || !command_parse(command, words + 1, arena, &arguments, error))
+    if (!command || !command_parse(command, words, arena, &arguments, error))
         return EXIT_TROUBLE;
     if (arguments.help) {
-        command_print_help(command);
+        help_print(stdout, command);
         return EXIT_OK;
     }
     return command->execute(arena, &arguments, error);
@@ -79,7 +93,7 @@ int main(int count, char **words)
         status = EXIT_TROUBLE;
     }
     if (status != EXIT_OK && error.status != STATUS_OK) {
-        fputs("tosacheck: ", stderr);
+        terminal_print(stderr, COLOUR_RED, "tosacheck: ");
         escape_print(stderr, error.message, ESCAPE_TERMINAL);
         fputc('\n', stderr);
     }

@@ -1,11 +1,12 @@
-#include "harness/merge.h"
+#include "harness/report/merge.h"
 #include "cli/command.h"
 
 static const Option OPTIONS[] = {REPORT_OPTIONS};
 
 static ExitStatus execute(Arena *arena, const Arguments *arguments, Error *error)
 {
-    return merge_reports(arena, &arguments->operands, arguments->files, stdout, error);
+    return merge_reports(arena, &arguments->operands, arguments->files,
+                         report_files_log(&arguments->files), error);
 }
 
 const Command MERGE_COMMAND = {

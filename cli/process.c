@@ -1,14 +1,23 @@
 #include "cli/process.h"
 
 #include <fcntl.h>
+#include <fenv.h>
+#include <inttypes.h>
 #include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "base/limits.h"
 #include "base/memory.h"
+#include "base/memory_cap.h"
+#include "base/threads.h"
 
 void process_prepare(void)
 {
+    fesetenv(FE_DFL_ENV); /* -Ofast links code that flushes subnormals, despite -fno-fast-math */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGCHLD, SIG_DFL); /* if it is ignored, how a worker died is lost */
@@ -17,6 +26,34 @@ void process_prepare(void)
     for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
         if (fcntl(descriptor, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0)
             return;
+}
+
+bool process_set_limits(const char *settings, Error *error)
+{
+    const char *earlier = getenv(LIMITS_VARIABLE);
+    earlier = earlier ? earlier : "";
+    const bool needs_comma = *earlier && earlier[strlen(earlier) - 1] != ',';
+    Arena arena = {0};
+    const char *all =
+        arena_printf(&arena, error, "%s%s%s", earlier, needs_comma ? "," : "", settings);
+    const bool ok = all && limits_check(settings, error) &&
+                    (setenv(LIMITS_VARIABLE, all, 1) == 0 || FAIL_ERRNO(error, "cannot set it"));
+    arena_release(&arena);
+    return ok;
+}
+
+bool process_apply_limits(int threads, Error *error)
+{
+    if (!limits_check_environment(error))
+        return false;
+    if (limit_of(LIMIT_MEMORY) == 0) {
+        char setting[64];
+        snprintf(setting, sizeof setting, "%s=%" PRIu64, LIMITS[LIMIT_MEMORY].name,
+                 memory_of_machine());
+        if (!process_set_limits(setting, error))
+            return false;
+    }
+    return memory_cap(threads > 0 ? threads : cpu_count(), error);
 }
 
 bool process_catch_interruptions(int *descriptor, Error *error)

@@ -11,9 +11,8 @@ static const Option OPTIONS[] = {
     LEVEL_OPTION,
     INPUT_OPTION,
     INPUT_SHAPE_OPTION,
-    {"--seed", "N", "for a model's inputs that no file gives (default: 0)", read_seed, INTO(seed)},
-    {"--weights", "PATH", "a separate weight file; TOSA graphs have none", read_text,
-     INTO(weights)},
+    MODEL_SEED_OPTION,
+    SOURCE_MODEL_OPTIONS,
     {"--precise", NULL, "compute and write every float as FP64", read_flag, INTO(precise)},
     {"--dump", NULL, "also write each operator's results, under intermediates/", read_flag,
      INTO(dump)},
@@ -32,7 +31,6 @@ static ExitStatus execute(Arena *arena, const Arguments *arguments, Error *error
     const RunOptions options = {
         .path = arguments->operands.items[0],
         .loading = case_options_of(arguments),
-        .weights = arguments->weights,
         .backend = &backend,
         .threads = arguments->threads,
         .precise = arguments->precise,
@@ -53,7 +51,8 @@ const Command RUN_COMMAND = {
     .max_operands = 1,
     .options = OPTIONS,
     .option_count = COUNT_OF(OPTIONS),
-    .details = "CASE is a descriptor, or a folder that holds a desc.json. MODEL is a graph alone.\n"
+    .details = "CASE is a descriptor, or a folder that holds a desc.json. MODEL is a graph alone:\n"
+               "TOSA, or a Caffe2 net, Core ML MIL program or DFloat11 folder, which is lowered.\n"
                "Exit status: 0 valid, 1 unpredictable, 2 illegal graph, 3 any other error.\n\n"
                "Example:\n"
                "  tosacheck run model.json --input image=cat.npy --output-dir out\n",

@@ -13,18 +13,22 @@ static const Option OPTIONS[] = {
     SUITE_SEED_OPTION,
     {"--tosa-version", "V", "of a suite's cases: 0.60, 0.70, 0.80 or 1.0 (default: its own)",
      read_version, INTO(version)},
+    INPUT_OPTION,
+    INPUT_SHAPE_OPTION,
+    SOURCE_MODEL_OPTIONS,
 };
 
 static ExitStatus execute(Arena *arena, const Arguments *arguments, Error *error)
 {
     BackendList backends = {0};
     const SuiteOptions generating = suite_options_of(arguments);
+    const CaseOptions loading = case_options_of(arguments);
     CaseStream stream;
     TestOptions options;
     if (!backends_choose(arena, arguments->backends.items, arguments->backends.count, &backends,
                          error) ||
         !sources_open(arena, arguments->operands.items, arguments->operands.count, &generating,
-                      &stream, error) ||
+                      &loading, &stream, error) ||
         !test_options_of(arena, arguments, &options, error))
         return EXIT_TROUBLE;
     options.backends = backends.items;

@@ -2,16 +2,12 @@
 
 #include <string.h>
 
-#define EMBED(name)                                                                                \
-    __asm__(".pushsection .rodata\n.global suite_" #name "\n.hidden suite_" #name "\nsuite_" #name \
-            ":\n"                                                                                  \
-            ".incbin \"conformance/suites/" #name ".yaml\"\n.byte 0\n.popsection");                \
-    extern const char suite_##name[] __attribute__((visibility("hidden")))
+#include "base/embed.h"
 
-EMBED(quick);
-EMBED(standard);
-EMBED(full);
-EMBED(graphs);
+EMBED_TEXT(suite_quick, "conformance/suites/quick.yaml");
+EMBED_TEXT(suite_standard, "conformance/suites/standard.yaml");
+EMBED_TEXT(suite_full, "conformance/suites/full.yaml");
+EMBED_TEXT(suite_graphs, "conformance/suites/graphs.yaml");
 
 const char *const BUILT_IN_NAMES[] = {"quick", "standard", "full", "graphs", NULL};
 static const char *const TEXTS[] = {suite_quick, suite_standard, suite_full, suite_graphs};

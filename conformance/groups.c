@@ -79,23 +79,34 @@ static bool choose_names(const Item *list, const char *const *names, size_t coun
 }
 
 /* The word `extra` stands in OP_UNKNOWN's place. */
-static bool choose_operators(const Item *list, const char *extra, bool *chosen, Error *error)
+static bool choose_operators(const Reader *reader, const Item *list, const char *extra,
+                             bool *chosen)
 {
     const char *names[OP_COUNT] = {extra};
     for (Op op = 1; op < OP_COUNT; op++)
         names[op] = op_name(op);
-    return choose_names(list, names, OP_COUNT, chosen, error);
+    if (!choose_names(list, names, OP_COUNT, chosen, reader->error))
+        return false;
+    for (size_t i = 0; i < list_length(list); i++) {
+        const Item element = list_element(list, i);
+        const char *word = "";
+        if (!item_string(&element, &word, reader->error))
+            return false;
+        for (Op op = 1; op < OP_COUNT; op++)
+            reader->group->is_named[op] |= strcasecmp(word, names[op]) == 0;
+    }
+    return true;
 }
 
 static bool read_operators(const Reader *reader, const Item *item)
 {
-    return choose_operators(item, "all", reader->group->operators, reader->error);
+    return choose_operators(reader, item, "all", reader->group->operators);
 }
 
 static bool read_followers(const Reader *reader, const Item *item)
 {
     Group *group = reader->group;
-    const bool ok = choose_operators(item, "same", group->followers, reader->error);
+    const bool ok = choose_operators(reader, item, "same", group->followers);
     group->follows_itself = group->followers[OP_UNKNOWN];
     return ok;
 }
@@ -211,8 +222,9 @@ static bool read_shapes(const Reader *reader, const Item *item)
 {
     Group *group = reader->group;
     memset(&group->shapes, 0, sizeof group->shapes);
-    const bool is_one_shape =
-        item->kind == ITEM_ARRAY && item->count > 0 && item_at(item, 0).kind == ITEM_INTEGER;
+    const ItemKind first =
+        item->kind == ITEM_ARRAY && item->count > 0 ? item_at(item, 0).kind : ITEM_NULL;
+    const bool is_one_shape = first == ITEM_INTEGER || first == ITEM_REAL;
     for (size_t i = 0; i < (is_one_shape ? 1 : list_length(item)); i++) {
         const Item element = is_one_shape ? *item : list_element(item, i);
         ShapeChoice choice;
@@ -427,6 +439,17 @@ static bool read_suite(Arena *arena, const Item *root, Group defaults, GroupList
             return false;
     }
     return true;
+}
+
+const char *groups_unused_key(const GroupList *groups)
+{
+    static const char *const KEYS[] = {"kind",       "count", "then",    "shapes",
+                                       "attributes", "data",  "operands"};
+    const Group *includer = groups->items[groups->count - 1].narrowing;
+    for (size_t i = 0; includer && i < COUNT_OF(KEYS); i++)
+        if (item_member(includer->place, KEYS[i]))
+            return KEYS[i];
+    return NULL;
 }
 
 bool groups_read(Arena *arena, const char *name, GroupList *groups, Error *error)

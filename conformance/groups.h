@@ -20,6 +20,7 @@ typedef struct Group {
     int count;
     bool operators[OP_COUNT];
     bool followers[OP_COUNT], follows_itself; /* `then` */
+    bool is_named[OP_COUNT];                  /* in either of those, and not by a glob */
     LIST(const char *) types;                 /* globs; none stands for all */
     bool patterns[DATA_COUNT], forms[FORM_COUNT];
     LIST(ShapeChoice) shapes;
@@ -30,6 +31,9 @@ typedef LIST(Group) GroupList;
 
 /* Reads a built-in suite or a file, with the built-in suites that it includes. */
 bool groups_read(Arena *arena, const char *name, GroupList *groups, Error *error);
+
+/* A key at the top that no group takes, because the suite only includes another. Or NULL. */
+const char *groups_unused_key(const GroupList *groups);
 
 /* As suite files and case ids spell them. NULL ends each. */
 extern const char *const KIND_NAMES[], *const PATTERN_NAMES[], *const STYLE_NAMES[],

@@ -1,6 +1,7 @@
 #include "conformance/sources.h"
 
-#include "harness/file_stream.h"
+#include "harness/cases/case_source.h"
+#include "harness/cases/file_stream.h"
 
 typedef struct {
     const char *id;
@@ -40,7 +41,7 @@ static bool mix_in(Arena *arena, Mixture *mixture, const char *name, CaseStream 
 }
 
 static bool add_stored(Arena *arena, Mixture *mixture, const char *const *names, size_t count,
-                       const SuiteOptions *options, Error *error)
+                       const SuiteOptions *options, const CaseOptions *loading, Error *error)
 {
     PathList paths = {0};
     for (size_t i = 0; i < count; i++)
@@ -49,9 +50,8 @@ static bool add_stored(Arena *arena, Mixture *mixture, const char *const *names,
     if (options->has_version && paths.count == count)
         return FAIL(error, STATUS_BAD_INPUT,
                     "--tosa-version applies only to suites; a stored graph has its own version");
-    const CaseOptions loading = {.level = options->level, .seed = options->seed};
     CaseStream *stream = arena_allocate(arena, 1, sizeof *stream, error);
-    return stream && file_stream_open(arena, paths.items, paths.count, &loading, stream, error) &&
+    return stream && file_stream_open(arena, paths.items, paths.count, loading, stream, error) &&
            mix_in(arena, mixture, "", stream, error);
 }
 
@@ -66,14 +66,24 @@ static bool add_suite(Arena *arena, Mixture *mixture, const char *name, const Su
            mix_in(arena, mixture, name, stream, error);
 }
 
+bool check_suits_suite(const char *name, const CaseOptions *loading, Error *error)
+{
+    if (loading->input_file_count > 0 || loading->input_shape_count > 0)
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "%s: a suite makes its own inputs, so --input and --input-shape do not apply",
+                    name);
+    return check_no_model_choices(&loading->choices, name, "a suite", error);
+}
+
 bool sources_open(Arena *arena, const char *const *names, size_t count, const SuiteOptions *options,
-                  CaseStream *stream, Error *error)
+                  const CaseOptions *loading, CaseStream *stream, Error *error)
 {
     Mixture *mixture = arena_allocate(arena, 1, sizeof *mixture, error);
-    if (!mixture || !add_stored(arena, mixture, names, count, options, error))
+    if (!mixture || !add_stored(arena, mixture, names, count, options, loading, error))
         return false;
     for (size_t i = 0; i < count; i++)
-        if (is_suite(names[i]) && !add_suite(arena, mixture, names[i], options, error))
+        if (is_suite(names[i]) && (!check_suits_suite(names[i], loading, error) ||
+                                   !add_suite(arena, mixture, names[i], options, error)))
             return false;
     *stream = (CaseStream){mixture->members.count, mixture, member_id, load_member};
     return true;

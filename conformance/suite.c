@@ -10,6 +10,7 @@
 
 #include "conformance/built_in.h"
 #include "conformance/groups.h"
+#include "harness/escape.h"
 
 enum { MAX_CASES = 10000000 };
 
@@ -20,6 +21,7 @@ typedef struct {
     NameTable ids;
     size_t matched; /* plans of the current group, including those that an earlier one had */
     const Group *group;
+    bool has_case[OP_COUNT];
     VariantList variants; /* that the group offers, whatever operators and types it asks for */
     Error *error;
 } Suite;
@@ -50,6 +52,16 @@ static Id start_id(const Suite *suite, const char *kind)
     return id;
 }
 
+static void mark_operators(Suite *suite, const Plan *plan)
+{
+    if (plan->variant)
+        suite->has_case[plan->variant->op] = true;
+    if (plan->second)
+        suite->has_case[plan->second->op] = true;
+    for (size_t i = 0; plan->variants && i < plan->variants->count; i++)
+        suite->has_case[plan->variants->items[i]->op] = true;
+}
+
 /* Adds the group's count of cases with this plan, apart from those that the suite has already. */
 static bool add_plans(Suite *suite, Plan plan, const Id *stem)
 {
@@ -59,6 +71,7 @@ static bool add_plans(Suite *suite, Plan plan, const Id *stem)
     plan.kind = group->kind;
     if (!plan_is_possible(&plan))
         return true;
+    mark_operators(suite, &plan);
     if (suite->plans.count + (size_t)group->count > MAX_CASES)
         return FAIL_AT(group->place, suite->error, "the suite has more than the limit of %d cases",
                        MAX_CASES);
@@ -287,6 +300,32 @@ static bool load_case(const void *source, size_t index, Case *test, Error *error
     return plan_generate(suite->plans.items[index], suite->level, test, error);
 }
 
+static void start_note(FILE *log, const char *name)
+{
+    fputs("NOTE ", log);
+    escape_print(log, name, ESCAPE_TERMINAL);
+}
+
+/* These are no errors, since a suite may be written for several versions or sets of types. */
+static void note_what_is_unused(const Suite *suite, const GroupList *groups, const char *name,
+                                FILE *log)
+{
+    for (Op op = 1; op < OP_COUNT; op++) {
+        bool is_named = false;
+        for (const Group *group = groups->items; group < groups->items + groups->count; group++)
+            is_named |= (group->narrowing ? group->narrowing : group)->is_named[op];
+        if (is_named && !suite->has_case[op]) {
+            start_note(log, name);
+            fprintf(log, " names %s, but no case has it\n", op_name(op));
+        }
+    }
+    const char *key = groups_unused_key(groups);
+    if (key) {
+        start_note(log, name);
+        fprintf(log, " has no groups, and '%s' does not apply to an included suite\n", key);
+    }
+}
+
 bool is_suite(const char *name)
 {
     const char *extension = strrchr(name, '.');
@@ -305,16 +344,22 @@ bool suite_open(Arena *arena, const char *name, const SuiteOptions *options, Cas
     *suite = (Suite){.arena = arena, .level = options->level, .error = error};
     for (Group *group = groups.items; group < groups.items + groups.count; group++) {
         group->seed = options->has_seed ? options->seed : group->seed;
-        group->version = options->has_version ? options->version : group->version;
+        const bool is_moved = options->has_version && options->version != group->version;
+        group->version = is_moved ? options->version : group->version;
         suite->matched = 0;
         if (!add_group(suite, group))
             return false;
         /* A group that asks for nothing would pass unnoticed, unless something else narrowed it. */
-        if (suite->matched == 0 && !group->narrowing && !options->has_version)
+        if (suite->matched == 0 && !group->narrowing && !is_moved)
             return FAIL_AT(group->place, error,
                            "no operator and type of TOSA %s has what this group asks for",
                            VERSION_NAMES[group->version]);
     }
+    if (suite->plans.count == 0)
+        return FAIL(error, STATUS_BAD_INPUT, "%s: no operator and type has what the suite asks for",
+                    name);
+    if (options->log && !built_in_suite(name).data)
+        note_what_is_unused(suite, &groups, name, options->log);
     *stream = (CaseStream){
         .count = suite->plans.count, .source = suite, .id = case_id, .load = load_case};
     return true;

@@ -1,7 +1,9 @@
 /* A suite: a YAML file that describes cases, which are generated in memory when asked for. */
 #pragma once
 
-#include "harness/stream.h"
+#include <stdio.h>
+
+#include "harness/cases/stream.h"
 
 typedef struct {
     /* These replace what the suite says. */
@@ -9,6 +11,7 @@ typedef struct {
     uint64_t seed;
     Version version;
     Level level; /* at which cases are validated */
+    FILE *log;   /* for notes on what the suite asks for in vain; or NULL */
 } SuiteOptions;
 
 /* Whether `name` is a built-in suite that no file or folder hides, or ends in .yaml or .yml. */

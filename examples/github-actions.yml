@@ -48,7 +48,9 @@ jobs:
           pattern: shard-*
           merge-multiple: true
           path: shards
-      - run: tosacheck/build/tosacheck merge shards/*.json --json report.json --junit report.xml
+      - run: >
+          tosacheck/build/tosacheck merge shards/*.json
+          --json report.json --junit report.xml --html report.html
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:

@@ -6,6 +6,8 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "formats/recognize.h"
+#include "formats/text.h"
 
 enum { FORMAT_VERSION = 1, DIGITS = 2 * SHA256_DIGEST_SIZE };
 
@@ -47,7 +49,10 @@ void checksums_print(Checksums *checksums, FILE *stream)
 static char *take_line(char **rest)
 {
     char *line = strsep(rest, "\n");
-    line[strcspn(line, "\r")] = '\0';
+    char *end = line + strcspn(line, "\r");
+    while (end > line && (end[-1] == ' ' || end[-1] == '\t'))
+        end--;
+    *end = '\0';
     return line;
 }
 
@@ -62,16 +67,16 @@ static bool read_entry(const char *line, Checksum *checksum)
 
 static bool read_text(Arena *arena, char *text, Checksums *checksums, Error *error)
 {
-    const char *header = take_line(&text);
+    const char *header = strstr(text, SIGNATURE);
     const long version = strtol(header + strlen(SIGNATURE), NULL, 10);
     if (version > FORMAT_VERSION)
         return FAIL(error, STATUS_UNSUPPORTED,
                     "format_version %ld is newer than this tosacheck, which reads version %d",
                     version, FORMAT_VERSION);
-    for (size_t number = 2; text; number++) {
+    for (size_t number = 1; text; number++) {
         const char *line = take_line(&text);
         Checksum checksum;
-        if (!*line)
+        if (!*line || *line == '#')
             continue;
         if (!read_entry(line, &checksum))
             return FAIL(error, STATUS_BAD_INPUT,
@@ -90,22 +95,21 @@ static bool read_text(Arena *arena, char *text, Checksums *checksums, Error *err
 
 bool checksums_read(Arena *arena, const char *path, Checksums *checksums, Error *error)
 {
-    static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
     *checksums = (Checksums){0};
-    Arena scratch = {0};
-    Bytes content;
-    char *text = file_map(&scratch, path, &content, error)
-                     ? arena_allocate(arena, content.size + 1, 1, error)
-                     : NULL;
-    if (text)
-        memcpy(text, content.data, content.size);
-    arena_release(&scratch);
-    if (!text)
-        return false;
-    if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-        text += strlen(BYTE_ORDER_MARK);
-    return strncmp(text, SIGNATURE, strlen(SIGNATURE)) != 0 ||
-           read_text(arena, text, checksums, error) || FAIL_IN(error, "%s", path);
+    char *text = text_read_string(arena, path, error);
+    return text && (!strstr(text, SIGNATURE) || read_text(arena, text, checksums, error) ||
+                    FAIL_IN(error, "%s", path));
+}
+
+static bool report_change(const char *path, Bytes content, Error *error)
+{
+    const bool has_crlf =
+        !memchr(content.data, '\0', content.size) && memmem(content.data, content.size, "\r\n", 2);
+    error_set(error, STATUS_BAD_INPUT, "%s: no longer matches " CHECKSUMS_NAME "%s", path,
+              has_crlf ? "; if Git gave it CRLF, mark the vectors '-text' in .gitattributes" : "");
+    if (starts_like_lfs_pointer(content))
+        check_not_foreign(content, path, error);
+    return false;
 }
 
 bool checksum_holds(const Checksum *checksum, const char *folder, Error *error)
@@ -117,7 +121,7 @@ bool checksum_holds(const Checksum *checksum, const char *folder, Error *error)
                     (file_map(&arena, path, &content, error) ||
                      FAIL_IN(error, "a file that " CHECKSUMS_NAME " lists is lost")) &&
                     (strcmp(digest_of(content).text, checksum->digest.text) == 0 ||
-                     FAIL(error, STATUS_BAD_INPUT, "%s: no longer matches " CHECKSUMS_NAME, path));
+                     report_change(path, content, error));
     arena_release(&arena);
     return ok;
 }

@@ -9,10 +9,9 @@ void compose_refuse(Composer *composer, const char *format, ...)
     if (composer->failed)
         return;
     composer->failed = true;
-    composer->error->status = STATUS_UNSUPPORTED;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(composer->error->message, sizeof composer->error->message, format, arguments);
+    error_set_list(composer->error, STATUS_UNSUPPORTED, format, arguments);
     va_end(arguments);
 }
 

@@ -1,6 +1,7 @@
 #include "formats/descriptor.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,6 +15,7 @@ enum { FORMAT_VERSION = 1, LAST_DATA_SET = 5 };
 #define VERSION_TAG TAG_PREFIX "format_version="
 #define DATA_SET_TAG TAG_PREFIX "data_set="
 #define GENERATED_TAG TAG_PREFIX "generated"
+#define SYNTHETIC_TAG TAG_PREFIX "synthetic_weights"
 
 /* In the order of Arm's return codes. */
 static const Status STATUSES[] = {STATUS_OK, STATUS_UNPREDICTABLE, STATUS_ILLEGAL};
@@ -150,6 +152,8 @@ static bool read_tag(const Item *tag, Descriptor *descriptor, Error *error)
         descriptor->data_set = (int)data_set;
     } else if (strcmp(tag->string, GENERATED_TAG) == 0) {
         descriptor->is_generated = true;
+    } else if (strcmp(tag->string, SYNTHETIC_TAG) == 0) {
+        descriptor->has_synthetic_weights = true;
     } else {
         return FAIL_AT(tag, error, "unknown tag '%s'", tag->string);
     }
@@ -181,6 +185,31 @@ static bool read_arm_data_set(const Item *meta, Descriptor *descriptor, Error *e
     return true;
 }
 
+static bool read_bound(const Item *item, double *bound, Error *error)
+{
+    return item_real(item, bound, error) &&
+           ((isfinite(*bound) && *bound >= 0) ||
+            FAIL_AT(item, error, "a tolerance must be finite and not negative"));
+}
+
+static bool read_float_goldens(const Item *item, Descriptor *descriptor, Error *error)
+{
+    static const char *const KEYS[] = {"absolute", "relative", NULL};
+    if (!item)
+        return true;
+    descriptor->floats_are_exact = item->kind == ITEM_STRING && strcmp(item->string, "exact") == 0;
+    if (descriptor->floats_are_exact)
+        return true;
+    if (item->kind != ITEM_OBJECT || item->count == 0)
+        return FAIL_AT(item, error,
+                       "'float_goldens' must be \"exact\", or give 'absolute', 'relative' or both");
+    GoldenTolerance *tolerance = &descriptor->tolerance;
+    tolerance->is_stated = true;
+    return item_expect_keys(item, KEYS, error) &&
+           read_bound(item_member(item, "absolute"), &tolerance->absolute, error) &&
+           read_bound(item_member(item, "relative"), &tolerance->relative, error);
+}
+
 static bool read_arm_descriptor(Arena *arena, const Item *root, Descriptor *descriptor,
                                 Error *error)
 {
@@ -192,6 +221,9 @@ static bool read_arm_descriptor(Arena *arena, const Item *root, Descriptor *desc
                        "a descriptor needs exactly one of 'tosa_file' and 'model_file'");
     descriptor->has_data_gen = item_member(item_member(root, "meta"), "data_gen") != NULL;
     return item_string(tosa_file ? tosa_file : model_file, &descriptor->model_file, error) &&
+           item_string(item_member(root, "weights_file"), &descriptor->weights_file, error) &&
+           item_string(item_member(root, "function"), &descriptor->function, error) &&
+           read_float_goldens(item_member(root, "float_goldens"), descriptor, error) &&
            read_arm_data_set(item_member(root, "meta"), descriptor, error) &&
            read_tags(item_member(root, "tag"), descriptor, error) &&
            read_arm_status(root, descriptor, error) &&
@@ -314,6 +346,8 @@ static Item tags_item(Composer *composer, const Descriptor *descriptor)
     compose_numbered_tag(composer, &tags, VERSION_TAG, FORMAT_VERSION);
     if (descriptor->is_generated)
         compose_element(composer, &tags, string_item(GENERATED_TAG));
+    if (descriptor->has_synthetic_weights)
+        compose_element(composer, &tags, string_item(SYNTHETIC_TAG));
     if (descriptor->has_data_set)
         compose_numbered_tag(composer, &tags, DATA_SET_TAG, descriptor->data_set);
     return array_item(tags);

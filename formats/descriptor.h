@@ -19,17 +19,27 @@ typedef struct {
     NamedTensors inputs, outputs;
 } DescribedRun;
 
+/* A float is right if it is within absolute + relative * |golden| of its golden. */
+typedef struct {
+    bool is_stated;
+    double absolute, relative;
+} GoldenTolerance;
+
 /* It points into the document that it was read from. */
 typedef struct {
     const char *model_file; /* or else: */
     const Item *graph;
+    const char *weights_file; /* of a source model, or for inputs; or NULL */
+    const char *function;     /* the same */
     LIST(DescribedRun) runs;
     bool states_status;
     Status expected_status;
+    bool floats_are_exact;
+    GoldenTolerance tolerance;
     bool has_data_gen; /* Arm's tools can generate the inputs */
 
-    bool is_vector;                  /* written by `tosacheck gen` */
-    bool is_generated, has_data_set; /* these three are as in a Case */
+    bool is_vector;                                         /* written by `tosacheck gen` */
+    bool is_generated, has_data_set, has_synthetic_weights; /* these four are as in a Case */
     int data_set;
 } Descriptor;
 

@@ -50,12 +50,10 @@ void item_locate(const Item *item, Error *error)
 
 void item_error(const Item *item, Error *error, const char *format, ...)
 {
-    char cause[sizeof error->message];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(cause, sizeof cause, format, arguments);
+    error_set_list(error, STATUS_BAD_INPUT, format, arguments);
     va_end(arguments);
-    error_set(error, STATUS_BAD_INPUT, "%s", cause);
     item_locate(item, error);
 }
 

@@ -6,6 +6,7 @@
 #include "base/limits.h"
 #include "base/names.h"
 #include "formats/json5_lexer.h"
+#include "formats/recognize.h"
 
 enum { SMALL_LIST_BYTES = 4096 };
 
@@ -13,7 +14,7 @@ typedef struct {
     Lexer lexer;
     Buffer pending; /* the Items of every container that is still open */
     Buffer bytes;   /* the elements of the innermost array, while all of them are bytes */
-    int depth;
+    unsigned depth;
 } Parser;
 
 static bool parse_value(Parser *parser, Item *item);
@@ -160,9 +161,9 @@ static bool parse_value(Parser *parser, Item *item)
     const bool is_array = lexer_accept(lexer, '[');
     if (!is_array && !lexer_accept(lexer, '{'))
         return lexer_read_scalar(lexer, item);
-    if (++parser->depth > LIMIT_SYNTAX_DEPTH) {
-        error_set(lexer->error, STATUS_LIMIT, "brackets are nested more than %d deep",
-                  LIMIT_SYNTAX_DEPTH);
+    if (!limit_admits(LIMIT_NESTING, ++parser->depth)) {
+        error_set(lexer->error, STATUS_LIMIT, "brackets are nested %u deep, %s", parser->depth,
+                  past_limit(LIMIT_NESTING).text);
         item_locate(item, lexer->error);
         return false;
     }
@@ -216,6 +217,8 @@ const Item *json5_read_file(Arena *arena, const char *path, Error *error)
         root = NULL;
     }
     fclose(file);
+    if (!root)
+        blame_foreign_format(path, error);
     return root;
 }
 

@@ -94,14 +94,10 @@ static Graph *read_text(Input *input, Error *error)
 
 static Graph *read_input(Input *input, Bytes start, Error *error)
 {
-    const char *foreign = foreign_format(start);
     Graph *graph = NULL;
     if (is_flatbuffer_of(start, IDENTIFIER))
         graph = read_flatbuffer(input, error);
-    else if (foreign)
-        error_set(error, STATUS_BAD_INPUT, "%s: is %s", input->source ? input->source : "the model",
-                  foreign);
-    else
+    else if (check_not_foreign(start, input->source ? input->source : "the model", error))
         graph = read_text(input, error);
     arena_release(&input->scratch);
     return graph;

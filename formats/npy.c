@@ -1,6 +1,7 @@
 #include "formats/npy.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/file.h"
@@ -111,6 +112,14 @@ static bool real_value(NpyType type, int64_t wide, double *value)
     return (__int128)*value == whole;
 }
 
+static bool holds(const Reader *reader, double value)
+{
+    const DType type = reader->tensor->type;
+    const bool is_upper_half = reader->max > DTYPES[type].max && value > 0 &&
+                               value <= (double)reader->max && value == trunc(value);
+    return is_upper_half || dtype_holds(type, value);
+}
+
 static size_t convert_reals(const Reader *reader, int64_t *wide, size_t count)
 {
     const NpyType from = reader->header.type;
@@ -122,7 +131,7 @@ static size_t convert_reals(const Reader *reader, int64_t *wide, size_t count)
             continue;
         }
         double value;
-        if (!real_value(from, wide[i], &value) || !dtype_holds(to, value))
+        if (!real_value(from, wide[i], &value) || !holds(reader, value))
             return i;
         if (to == DTYPE_FP64)
             wide[i] = (int64_t)double_to_bits(value);
@@ -282,16 +291,23 @@ bool npy_read_signless(const char *path, Tensor *tensor, Error *error)
     return read_tensor(path, tensor, 2 * DTYPES[tensor->type].max + 1, error);
 }
 
-bool npy_read_shape(const char *path, Shape *shape, Error *error)
+bool npy_read_header(const char *path, NpyHeader *header, Error *error)
 {
     FILE *stream = file_open(path, error);
     if (!stream)
         return false;
-    NpyHeader header;
-    const bool ok = npy_header_read(stream, &header, error);
+    const bool ok = npy_header_read(stream, header, error);
     fclose(stream);
-    *shape = header.shape;
     return ok || FAIL_IN(error, "%s", path);
+}
+
+bool npy_read_shape(const char *path, Shape *shape, Error *error)
+{
+    NpyHeader header;
+    if (!npy_read_header(path, &header, error))
+        return false;
+    *shape = header.shape;
+    return true;
 }
 
 static NpyType written_type(DType type, Version version)

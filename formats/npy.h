@@ -3,10 +3,12 @@
 
 #include <stdio.h>
 
+#include "formats/npy_header.h"
 #include "tosa/target.h"
 #include "tosa/tensor.h"
 
-/* Reads only the array's shape. */
+/* These read no data. */
+bool npy_read_header(const char *path, NpyHeader *header, Error *error);
 bool npy_read_shape(const char *path, Shape *shape, Error *error);
 
 /* Allocates and fills `tensor`, whose type and shape say what the file must hold. The file may use

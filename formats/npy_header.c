@@ -5,7 +5,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/limits.h"
 #include "base/memory.h"
+#include "formats/recognize.h"
 
 #define MAGIC "\x93NUMPY"
 
@@ -55,7 +57,7 @@ static bool take_shape(const char **at, Shape *shape, Error *error)
     bool ok = take(at, "(");
     for (bool more = true; ok && !take(at, ")"); more = take(at, ",")) {
         if (shape->rank == MAX_RANK)
-            return FAIL(error, STATUS_LIMIT, "the array has more than %d dimensions", MAX_RANK);
+            return FAIL(error, STATUS_LIMIT, "the rank is %s", past_limit(LIMIT_RANK).text);
         ok = more && take_dimension(at, &shape->dims[shape->rank++]);
     }
     return ok || FAIL(error, STATUS_BAD_INPUT, "the header's 'shape' is not a tuple of sizes");
@@ -127,10 +129,14 @@ static bool read_part(FILE *stream, void *part, size_t size, Error *error)
 
 static bool read_dictionary_length(FILE *stream, size_t *length, Error *error)
 {
-    char magic[MAGIC_BYTES] = {0};
-    if (fread(magic, sizeof magic, 1, stream) != 1 || memcmp(magic, MAGIC, sizeof magic) != 0)
-        return FAIL(error, STATUS_BAD_INPUT, "not a .npy file%s",
-                    memcmp(magic, "PK", 2) == 0 ? ", but an archive such as .npz" : "");
+    uint8_t start[RECOGNIZED_BYTES];
+    size_t size = fread(start, 1, MAGIC_BYTES, stream);
+    if (size != MAGIC_BYTES || memcmp(start, MAGIC, MAGIC_BYTES) != 0) {
+        size += fread(start + size, 1, sizeof start - size, stream);
+        const char *foreign = foreign_format((Bytes){start, size});
+        return FAIL(error, STATUS_BAD_INPUT, "not a .npy file%s%s", foreign ? ": it is " : "",
+                    foreign ? foreign : "");
+    }
     uint8_t version[2];
     if (!read_part(stream, version, sizeof version, error))
         return false;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "formats/recognize.h"
 
 void raw_print_bytes(const Tensor *tensor, FILE *stream)
 {
@@ -22,6 +23,8 @@ bool raw_read_bytes(const char *path, Tensor *tensor, Error *error)
         tensor_allocate(tensor, error);
     if (ok)
         memcpy(tensor->data, content.data, content.size);
+    else
+        blame_foreign_format(path, error);
     arena_release(&arena);
     return ok;
 }

@@ -34,7 +34,8 @@ const Field *table_field(const Table *table, Version version, const char *name)
     return field;
 }
 
-int64_t enum_named(const Enum *choices, const char *name)
+/* -1 if there is none of that name. */
+static int64_t enum_named(const Enum *choices, const char *name)
 {
     for (uint32_t number = 0; choices->name(number); number++)
         if (strcmp(choices->name(number), name) == 0)

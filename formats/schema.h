@@ -65,9 +65,6 @@ const Field *field_from(const Field *field, Version version);
 /* NULL if that version of the table has no such field. */
 const Field *table_field(const Table *table, Version version, const char *name);
 
-/* -1 if there is none of that name. */
-int64_t enum_named(const Enum *choices, const char *name);
-
 /* Checks an object's keys, types and ranges, and those of its tables but not of its unions. */
 bool schema_check(const Item *object, const Table *table, Version version, Error *error);
 

@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#include "base/file.h"
+#include "formats/recognize.h"
+
 enum { LONGEST_CHARACTER = 4, BYTE_ORDER_MARK = 0xfeff };
 
 /* By length in bytes. */
@@ -127,4 +130,45 @@ void text_open_file(Text *text, FILE *file)
 void text_open_memory(Text *text, Bytes bytes)
 {
     start(text, NULL, bytes);
+}
+
+bool text_as_utf8(Arena *arena, Bytes *content, const char *source, Error *error)
+{
+    Text text;
+    text_open_memory(&text, *content);
+    if (text.encoding == ENCODING_UTF8) {
+        if (content->size > 0)
+            *content = (Bytes){text.at, (size_t)(text.end - text.at)};
+        return true;
+    }
+    uint8_t *narrow = arena_allocate(arena, content->size / 2, 3, error);
+    if (!narrow)
+        return false;
+    size_t size = 0;
+    for (; text.current >= 0; text_advance(&text))
+        size += utf8_encode(text.current, narrow + size);
+    *content = (Bytes){narrow, size};
+    return text.current == TEXT_END ||
+           FAIL(error, STATUS_BAD_INPUT, "%s:%u:%u: the text is not valid UTF-16", source,
+                (unsigned)text.line, (unsigned)text.column);
+}
+
+bool text_read_file(Arena *arena, const char *path, Bytes *content, Error *error)
+{
+    return file_map(arena, path, content, error) &&
+           (content->size == 0 || check_not_foreign(*content, path, error)) &&
+           text_as_utf8(arena, content, path, error);
+}
+
+char *text_read_string(Arena *arena, const char *path, Error *error)
+{
+    Arena scratch = {0};
+    Bytes content;
+    char *text = text_read_file(&scratch, path, &content, error)
+                     ? arena_allocate(arena, content.size + 1, 1, error)
+                     : NULL;
+    if (text)
+        memcpy(text, content.data, content.size);
+    arena_release(&scratch);
+    return text;
 }

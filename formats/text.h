@@ -1,9 +1,18 @@
-/* Reads UTF-8 or UTF-16 one character at a time, from memory or through a small buffer. */
+/* Reads UTF-8 or UTF-16, whole or one character at a time. */
 #pragma once
 
 #include <stdio.h>
 
 #include "base/memory.h"
+
+/* Makes `content` UTF-8 without a byte order mark. Only UTF-16 is copied, into `arena`. */
+bool text_as_utf8(Arena *arena, Bytes *content, const char *source, Error *error);
+
+/* A whole file in that form. One of formats/recognize.h is refused by name, unless it is empty. */
+bool text_read_file(Arena *arena, const char *path, Bytes *content, Error *error);
+
+/* The same as a string that may be changed. NULL on failure. */
+char *text_read_string(Arena *arena, const char *path, Error *error);
 
 enum { TEXT_END = -1, TEXT_INVALID = -2 };
 

@@ -295,11 +295,6 @@ bool parameter_holds_unsigned_bits(const Parameter *parameter, const Node *node)
             (parameter->form == LIKE_OUTPUT && node->attributes.output_unsigned));
 }
 
-static bool is_unsigned(DType type)
-{
-    return type == DTYPE_UINT8 || type == DTYPE_UINT16;
-}
-
 void legacy_imply_attributes(const Node *node, Attributes *attributes)
 {
     const DType output = operand_dtype(&node->outputs, 0);
@@ -308,7 +303,7 @@ void legacy_imply_attributes(const Node *node, Attributes *attributes)
     if (op_has_attribute(node->op, ATTR_ACC_TYPE) && node->op != OP_AVG_POOL2D)
         attributes->acc_type = output;
     if (node->op == OP_RESCALE) {
-        attributes->input_unsigned |= is_unsigned(operand_dtype(&node->inputs, 0));
-        attributes->output_unsigned |= is_unsigned(output);
+        attributes->input_unsigned |= dtype_is_unsigned(operand_dtype(&node->inputs, 0));
+        attributes->output_unsigned |= dtype_is_unsigned(output);
     }
 }

@@ -1,6 +1,7 @@
 #include "formats/tosa_schema.h"
 
 #include <inttypes.h>
+#include <strings.h>
 
 #include "formats/tosa_legacy.h"
 
@@ -53,6 +54,14 @@ static const char *operator_name(uint32_t number)
         return number == OP_UNKNOWN ? "UNKNOWN" : op_name((Op)number);
     number -= OPERATOR_COUNT;
     return number < COUNT_OF(DRAFT_OPERATORS) ? DRAFT_OPERATORS[number] : NULL;
+}
+
+bool is_draft_operator(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(DRAFT_OPERATORS); i++)
+        if (strcasecmp(name, DRAFT_OPERATORS[i]) == 0)
+            return true;
+    return false;
 }
 
 static const char *choice_name(Attribute attribute, uint32_t number)

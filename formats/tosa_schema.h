@@ -17,6 +17,9 @@ extern const VersionStamp VERSION_STAMPS[VERSION_COUNT];
 /* The version whose schema and rules apply to the document. */
 bool tosa_schema_version(const Item *root, Version *version, Error *error);
 
+/* Whether the 1.1 draft adds this operator, in capitals or not. */
+bool is_draft_operator(const char *name);
+
 const Enum *tosa_types(Version version);
 const Enum *tosa_operators(Version version);
 

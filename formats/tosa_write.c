@@ -150,7 +150,7 @@ static Items names_of(Composer *composer, const ValueList *values, size_t count)
 static void add_operator(BlockWriter *out, const Node *node, Items inputs, Items outputs)
 {
     Composer *composer = out->composer;
-    const bool is_access = node->op == OP_VARIABLE_READ || node->op == OP_VARIABLE_WRITE;
+    const bool is_access = op_accesses_variable(node->op);
     Items members = {0}, location = {0};
     compose_member(composer, &members, "op",
                    string_item(op_name(is_access ? OP_IDENTITY : node->op)));
@@ -204,7 +204,7 @@ static void write_operator(BlockWriter *out, const Node *node)
     Items outputs = names_of(composer, &node->outputs, node->outputs.count);
     if (infers)
         compose_element(composer, &inputs, string_item(add_output_shape(out, node)));
-    if (node->op == OP_VARIABLE_READ || node->op == OP_VARIABLE_WRITE)
+    if (op_accesses_variable(node->op))
         compose_element(composer, node->op == OP_VARIABLE_READ ? &inputs : &outputs,
                         string_item(variable_tensor(out, node->attributes.name)));
     add_operator(out, node, inputs, outputs);

@@ -21,8 +21,8 @@ static bool claims_level(const Backend *backend, Graph *graph, Error *error)
     graph_validate(graph, backend->level, &excess);
     Error own = {0};
     graph_validate(graph, level, &own);
-    if (own.status == STATUS_LIMIT) {
-        *error = own;
+    if (own.status == STATUS_LIMIT || excess.status == STATUS_LIMIT) {
+        *error = own.status == STATUS_LIMIT ? own : excess;
         return false;
     }
     return excess.status == own.status ||
@@ -117,6 +117,18 @@ bool buffers_widen_outputs(Arena *arena, const Graph *graph, const Buffers *buff
         }
     }
     return true;
+}
+
+bool result_lacks_room(const Tensor *result, const Error *failure)
+{
+    if (failure->is_shortage || failure->status != STATUS_LIMIT)
+        return failure->is_shortage;
+    Tensor probe = *result;
+    Error ignored;
+    if (!tensor_allocate(&probe, &ignored))
+        return true;
+    tensor_free(&probe);
+    return false;
 }
 
 bool backend_execute(const Backend *backend, const Graph *graph, Threads *threads,

@@ -3,9 +3,12 @@
 
 #include <stdio.h>
 
+#include "base/file.h"
 #include "base/threads.h"
-#include "harness/case.h"
+#include "harness/cases/case.h"
 #include "tosa/custom.h"
+
+enum { DEFAULT_TIMEOUT = 60 }; /* seconds, for a backend on one case */
 
 typedef struct Backend Backend;
 
@@ -27,7 +30,7 @@ typedef struct {
 /* Graphs have passed validation, unless the backend `is_outside`, and outlive what is compiled
  * from them. A failure's status gives the verdict: STATUS_ILLEGAL if the graph is refused as
  * illegal, STATUS_UNSUPPORTED if it is declined, STATUS_SYSTEM for a crash, STATUS_LATE for a
- * time-out and STATUS_FAULTY for a missing result. */
+ * time-out and STATUS_FAULTY for a missing result. STATUS_LIMIT is one of ours, and gives none. */
 typedef struct {
     /* STATUS_UNSUPPORTED for a graph that is not claimed, although its features and level are.
      * May be NULL. */
@@ -42,9 +45,13 @@ typedef struct {
     /* In place of compile, run and release: every invocation in one call. */
     bool (*execute)(const Backend *backend, const Graph *graph, const Buffers *buffers,
                     Error *error);
+    bool executes_here; /* and not in another program, so a crash takes this process with it */
     /* Runs as many of the entries as it can; each of the others then gets a call of its own. May
      * be NULL. */
     void (*execute_batch)(const Backend *backend, BatchEntry *entries, size_t count);
+    /* Its own decoder of DFloat11, like ref_decode_group. May be NULL. */
+    bool (*decode)(const Backend *backend, const CodedGroup *group, Threads *threads,
+                   uint16_t *weights, Error *error);
 } BackendCalls;
 
 struct Backend {
@@ -61,6 +68,7 @@ struct Backend {
     const char *graph_file; /* such as "test.mlir": a graph that it cannot hold is unsupported */
     double timeout;         /* its own limit for one case, in seconds; or 0 */
     size_t batch_size;      /* the most entries for `execute_batch`; 0 without that call */
+    FileList files;         /* that tell one build of it from another; some may not exist */
     FILE *log;              /* for what its programs print; or NULL */
 
     Features features; /* the profiles and extensions that it claims */
@@ -92,6 +100,14 @@ bool buffers_copy_inputs(Arena *arena, const Graph *graph, const Buffers *buffer
 
 /* Makes every float output FP64, as the reference's precise mode needs. */
 bool buffers_widen_outputs(Arena *arena, const Graph *graph, const Buffers *buffers, Error *error);
+
+static inline bool backend_runs_here(const Backend *backend)
+{
+    return !backend->calls->execute || backend->calls->executes_here;
+}
+
+/* Whether a result could not be read for want of room, and not because of what its file holds. */
+bool result_lacks_room(const Tensor *result, const Error *failure);
 
 /* Compiles the graph and runs each invocation, up to the first that fails. */
 bool backend_execute(const Backend *backend, const Graph *graph, Threads *threads,

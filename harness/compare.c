@@ -18,10 +18,7 @@ static uint64_t storage_mask(DType type)
 
 static Element element_at(const Tensor *tensor, Dim offset)
 {
-    uint64_t bits = 0; /* every supported machine is little-endian */
-    const size_t size = dtype_size(tensor->type);
-    memcpy(&bits, (const uint8_t *)tensor->data + (size_t)offset * size, size);
-    return (Element){tensor_real(tensor, offset), bits};
+    return (Element){tensor_real(tensor, offset), tensor_bits(tensor, offset)};
 }
 
 double distance_between(double a, double b)
@@ -31,12 +28,17 @@ double distance_between(double a, double b)
     return isnan(a) || isnan(b) ? (double)INFINITY : fabs(a - b);
 }
 
+bool element_is_unwritten(const Tensor *got, const Tensor *expected, Dim offset)
+{
+    const uint64_t flipped = tensor_bits(got, offset) ^ tensor_bits(expected, offset);
+    return flipped == (POISON & storage_mask(expected->type));
+}
+
 void difference_add(Difference *difference, const Tensor *got, const Tensor *expected, Dim offset)
 {
     const Sample sample = {offset, element_at(got, offset), element_at(expected, offset)};
-    const uint64_t flipped = sample.got.bits ^ sample.expected.bits;
     difference->count++;
-    difference->unwritten += flipped == (POISON & storage_mask(expected->type));
+    difference->unwritten += element_is_unwritten(got, expected, offset);
     difference->distance =
         fmax(difference->distance, distance_between(sample.got.value, sample.expected.value));
     if (difference->sample_count < MAX_SAMPLES)
@@ -67,6 +69,13 @@ static double ulp_at(DType type, double value)
     if (!dtype_is_float(type))
         return 1;
     return fmax(float_ulp(type, value), float_ulp(type, power_of_two(DTYPES[type].min_exponent)));
+}
+
+double element_ulps(const Tensor *got, const Tensor *expected, Dim offset)
+{
+    const double value = tensor_real(expected, offset);
+    const double error = distance_between(tensor_real(got, offset), value);
+    return error == 0 || isinf(error) ? error : error / ulp_at(expected->type, value);
 }
 
 Deviation tensor_deviation(const Tensor *got, const Tensor *expected)

@@ -32,6 +32,12 @@ Difference tensor_compare(const Tensor *got, const Tensor *expected);
 /* Counts element `offset` as one that differs. */
 void difference_add(Difference *difference, const Tensor *got, const Tensor *expected, Dim offset);
 
+/* Whether the element is as tensor_poison left it. */
+bool element_is_unwritten(const Tensor *got, const Tensor *expected, Dim offset);
+
+/* Its error in units of the expected value's last place, which is 1 for an integer. */
+double element_ulps(const Tensor *got, const Tensor *expected, Dim offset);
+
 /* Zero between two NaNs, and infinite between a NaN and a number. */
 double distance_between(double a, double b);
 

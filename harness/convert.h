@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "harness/case.h"
+#include "harness/cases/case.h"
 #include "harness/exit_status.h"
 
 typedef struct {

@@ -30,6 +30,10 @@ static Piece next_piece(const char **text, Escaping escaping)
         ['\t'] = {"&#9;"},   ['\n'] = {"&#10;"}, ['"'] = {"&quot;"}, ['&'] = {"&amp;"},
         ['\''] = {"&apos;"}, ['<'] = {"&lt;"},   ['>'] = {"&gt;"},
     };
+    static const Piece SCRIPT_ESCAPES[] = {
+        ['\t'] = {"\\t"},    ['\n'] = {"\\n"},  ['"'] = {"\\\""},
+        ['<'] = {"\\u003c"}, ['\\'] = {"\\\\"},
+    };
     const uint8_t *bytes = (const uint8_t *)*text;
     size_t length;
     const int32_t code = utf8_decode((Bytes){bytes, strnlen(*text, 4)}, &length);
@@ -37,6 +41,9 @@ static Piece next_piece(const char **text, Escaping escaping)
     if (escaping == ESCAPE_XML && *bytes < COUNT_OF(XML_REFERENCES) &&
         XML_REFERENCES[*bytes].text[0]) {
         piece = XML_REFERENCES[*bytes];
+    } else if (escaping == ESCAPE_SCRIPT && *bytes < COUNT_OF(SCRIPT_ESCAPES) &&
+               SCRIPT_ESCAPES[*bytes].text[0]) {
+        piece = SCRIPT_ESCAPES[*bytes];
     } else if ((escaping == ESCAPE_YAML && (code == '"' || code == '\\')) ||
                (escaping == ESCAPE_SHELL && (code == '\'' || code == '\\'))) {
         piece = (Piece){{'\\', (char)code}};
@@ -45,7 +52,8 @@ static Piece next_piece(const char **text, Escaping escaping)
     } else if (code != TEXT_INVALID && (escaping == ESCAPE_UTF8 || is_printable(code))) {
         memcpy(piece.text, bytes, length);
     } else {
-        snprintf(piece.text, sizeof piece.text, "\\x%02x", *bytes);
+        snprintf(piece.text, sizeof piece.text, "%s\\x%02x", escaping == ESCAPE_SCRIPT ? "\\" : "",
+                 *bytes);
         length = 1;
     }
     *text += length;

@@ -12,6 +12,7 @@ typedef enum {
     ESCAPE_XML,      /* also markup; tabs and line feeds become references; fit for attributes */
     ESCAPE_YAML,     /* for the inside of "..." */
     ESCAPE_SHELL,    /* for the inside of $'...' */
+    ESCAPE_SCRIPT,   /* for the inside of a JSON string in HTML; tabs and line feeds stay */
 } Escaping;
 
 /* Whether ESCAPE_TERMINAL leaves it as it is. */

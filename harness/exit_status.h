@@ -7,6 +7,7 @@ typedef enum {
     EXIT_OK = 0,
     EXIT_UNPREDICTABLE = 1, /* of commands that take one graph */
     EXIT_CASE_FAILED = 1,   /* of commands that judge cases */
+    EXIT_NOT_FAILING = 1,   /* of reduce */
     EXIT_ILLEGAL = 2,
     EXIT_TROUBLE = 3, /* bad usage or input, a limit, an I/O error, or nothing was tested */
 } ExitStatus;

@@ -81,6 +81,7 @@ void finding_locate(Finding *finding, const char *format, ...)
 
 void finding_locate_invocation(Finding *finding, const Case *test, size_t invocation)
 {
+    finding->invocation = invocation;
     if (test->invocations.count > 1)
         finding_locate(finding, "invocation %zu", invocation + 1);
 }
@@ -88,6 +89,10 @@ void finding_locate_invocation(Finding *finding, const Case *test, size_t invoca
 void finding_locate_tensor(Finding *finding, const Case *test, size_t invocation, const char *role,
                            const Value *value)
 {
-    finding_locate(finding, "%s '%.200s'", role, value->name);
+    if (value->producer && value->producer->origin)
+        finding_locate(finding, "%s '%.200s' (from %.200s)", role, value->name,
+                       value->producer->origin);
+    else
+        finding_locate(finding, "%s '%.200s'", role, value->name);
     finding_locate_invocation(finding, test, invocation);
 }

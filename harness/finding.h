@@ -1,7 +1,7 @@
 /* A verdict, with the reasons for it. */
 #pragma once
 
-#include "harness/case.h"
+#include "harness/cases/case.h"
 #include "harness/compare.h"
 #include "harness/verdict.h"
 
@@ -13,6 +13,8 @@ typedef struct {
     char message[1024];
     Difference difference; /* if its count is not zero */
     Deviation deviation;   /* of the outputs from the reference's, if it is measured */
+    size_t invocation;     /* that the message speaks of */
+    size_t replayed; /* 1 + the index of a main-block value whose operator failed alone; or 0 */
 } Finding;
 
 static inline bool finding_fails(const Finding *finding)

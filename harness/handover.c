@@ -94,6 +94,8 @@ static bool stays_illegal(Bytes content, const char *name, Level level, Error *e
     if (copy)
         graph_validate(copy, level, &finding);
     graph_destroy(copy);
+    if (finding.status == STATUS_LIMIT)
+        return FAIL(error, STATUS_LIMIT, "%s", finding.message);
     return finding.status == STATUS_ILLEGAL ||
            FAIL(error, STATUS_UNSUPPORTED, "%s cannot hold this fault", name);
 }
@@ -163,6 +165,8 @@ static bool ends_alike(Graph *converted, const Buffers *buffers, Status status, 
                        Error *error)
 {
     const Error end = run_reference(converted, buffers, threads);
+    if (end.status == STATUS_LIMIT)
+        return FAIL(error, STATUS_LIMIT, "%s", end.message);
     return end.status == status ||
            FAIL(error, STATUS_UNSUPPORTED, "the case ends another way in TOSA %s: %s",
                 VERSION_NAMES[converted->version], end.status ? end.message : "it is valid");

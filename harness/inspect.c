@@ -56,7 +56,7 @@ static void print_features(FILE *stream, const char *title, Features features)
 
 static void print_needs(FILE *stream, const Graph *graph)
 {
-    const Features profiles = PRO_INT | PRO_FP, needs = graph_needs(graph, 0);
+    const Features profiles = ALL_PROFILES, needs = graph_needs(graph, 0);
     if (!(graph_needs(graph, PRO_INT) & profiles) && !(graph_needs(graph, PRO_FP) & profiles))
         fputs("profiles   PRO-INT or PRO-FP\n", stream);
     else
@@ -105,6 +105,20 @@ static void describe(FILE *stream, Graph *graph, Level level)
         fputs("broken     no rule\n", stream);
 }
 
+static void print_source(FILE *stream, const Case *test)
+{
+    const Lowered *lowered = &test->source.lowered;
+    if (test->source.path)
+        fprintf(stream, "source     %s, lowered to TOSA%s\n", lowered->format,
+                test->source.request.choices.integer_only ? " with --integer-only" : "");
+    for (size_t i = 0; i < lowered->files.count; i++) {
+        fputs("file       ", stream);
+        escape_print(stream, lowered->files.items[i], ESCAPE_TERMINAL);
+        fputc('\n', stream);
+    }
+    case_print_notes(test, "note       ", stream);
+}
+
 static bool print_plan(FILE *stream, const Backend *backend, Graph *graph, Error *error)
 {
     void *compiled = backend_claims(backend, graph, error)
@@ -122,11 +136,13 @@ ExitStatus inspect_model(const char *path, CaseOptions loading, const Backend *b
 {
     if (backend && !backend_has_plan(backend, error))
         return EXIT_TROUBLE;
-    loading.graph_only = true;
+    loading.graph_only = loading.needs_no_weights = true;
     Case test;
     bool ok = case_load(&test, path, &loading, error);
-    if (ok && test.graph)
+    if (ok && test.graph) {
+        print_source(stream, &test);
         describe(stream, test.graph, loading.level);
+    }
     /* Only a plan needs every shape. */
     if (ok && test.validity.status != STATUS_OK &&
         (backend || test.validity.status != STATUS_BAD_INPUT)) {

@@ -1,5 +1,8 @@
 #include "harness/judge.h"
 
+#include <math.h>
+
+#include "harness/decoders.h"
 #include "harness/precision/precision.h"
 #include "harness/precision/rules.h"
 #include "tosa/validate.h"
@@ -50,20 +53,44 @@ static bool is_further(const Difference *a, const Difference *b)
     return a->count > 0 && (b->count == 0 || a->distance > b->distance);
 }
 
+/* An infinity must be met exactly, and a NaN by a NaN. */
+static Difference beyond_tolerance(const Tensor *got, const Tensor *golden,
+                                   GoldenTolerance tolerance)
+{
+    Difference difference = {.type = golden->type, .shape = golden->shape};
+    const Dim count = tensor_count(golden);
+    for (Dim i = 0; i < count; i++) {
+        const double value = tensor_real(golden, i);
+        const double bound =
+            isfinite(value) ? tolerance.absolute + tolerance.relative * fabs(value) : 0;
+        if (distance_between(tensor_real(got, i), value) > bound)
+            difference_add(&difference, got, golden, i);
+    }
+    return difference;
+}
+
 static Finding against_goldens(const Case *test, Tensor *const *outputs)
 {
     const ValueList *values = &graph_main(test->graph)->outputs;
     Finding finding = {0};
-    bool stored = false, confirmed = false;
+    bool stored = false, confirmed = false, tolerated = false;
     for (size_t i = 0; i < test->invocations.count; i++) {
         const Tensor *goldens = test->invocations.items[i].goldens;
         for (size_t k = 0; goldens && k < values->count; k++) {
             if (!goldens[k].data || tensor_count(&goldens[k]) == 0)
                 continue;
-            const Difference difference = tensor_compare(&outputs[i][k], &goldens[k]);
-            const bool binds = test->goldens_are_exact || !dtype_is_float(goldens[k].type);
+            Difference difference = tensor_compare(&outputs[i][k], &goldens[k]);
+            const bool is_float = dtype_is_float(goldens[k].type);
+            const bool has_room = is_float && test->tolerance.is_stated;
+            const bool binds = test->goldens_are_exact || has_room || !is_float;
+            if (has_room && difference.count > 0) {
+                difference = beyond_tolerance(&outputs[i][k], &goldens[k], test->tolerance);
+                tolerated = true;
+            }
             if (binds && difference.count > 0) {
-                finding = finding_differs(VERDICT_WRONG, &difference, "the golden");
+                finding =
+                    finding_differs(VERDICT_WRONG, &difference,
+                                    has_room ? "the golden beyond its tolerance" : "the golden");
                 finding_locate_tensor(&finding, test, i, "output", values->items[k]);
                 return finding;
             }
@@ -80,7 +107,7 @@ static Finding against_goldens(const Case *test, Tensor *const *outputs)
     if (finding.noteworthy)
         return finding;
     if (confirmed)
-        return (Finding){.verdict = VERDICT_EXACT};
+        return (Finding){.verdict = tolerated ? VERDICT_WITHIN_TOLERANCE : VERDICT_EXACT};
     return finding_of(VERDICT_INCONCLUSIVE, "%s",
                       stored ? "equal to the stored floats, which do not bind the reference"
                              : "no golden to compare the reference with");
@@ -135,8 +162,15 @@ Finding judge_reference(Judge *judge, const CaseStream *stream, size_t index)
     return finding;
 }
 
+static void forget_outputs(Judge *judge)
+{
+    arena_release(&judge->got_arena);
+    judge->got = NULL;
+}
+
 void judge_release(Judge *judge)
 {
+    forget_outputs(judge);
     case_release(&judge->test);
     judge->expected = NULL;
 }
@@ -148,34 +182,42 @@ static Trial trial_of(const Judge *judge, const Backend *backend)
     return (Trial){&judge->test, judge->expected, backend, judge->threads, judge->stopwatch};
 }
 
-static bool demands_bits(const Judge *judge, const Backend *backend)
+bool strictness_demands_bits(Strictness strictness, const Backend *backend, const Graph *graph)
 {
-    return judge->strictness.exact || (backend && backend->is_bit_exact) ||
-           !graph_has_latitude(judge->test.graph);
+    return strictness.exact || (backend && backend->is_bit_exact) || !graph_has_latitude(graph);
 }
 
-static Finding judge_trial(const Judge *judge, const Trial *trial, Tensor *const *outputs)
+static bool demands_bits(const Judge *judge, const Backend *backend)
 {
-    const Finding finding = trial_compare_bits(trial, outputs);
-    return finding_fails(&finding) && !demands_bits(judge, trial->backend)
-               ? precision_judge(trial, outputs, judge->strictness.min_sqnr)
-               : finding;
+    return strictness_demands_bits(judge->strictness, backend, judge->test.graph);
+}
+
+static Finding judge_trial(Judge *judge, const Trial *trial, Tensor *const *outputs)
+{
+    judge->got = outputs;
+    Finding finding = trial_compare_bits(trial, outputs);
+    if (!finding_fails(&finding) || demands_bits(judge, trial->backend))
+        return finding;
+    return precision_judge(trial, outputs, judge->strictness.min_sqnr);
 }
 
 Finding judge_backend(Judge *judge, const Backend *backend)
 {
+    forget_outputs(judge);
     Trial trial = trial_of(judge, backend);
     if (!judge->expected)
         return trial_of_illegal(&trial, judge->end.message);
     /* Then there is next to no work but the backend's. */
     if (!backend->is_outside && demands_bits(judge, backend))
         trial.stopwatch = (Stopwatch){0};
-    Arena arena = {0};
     Finding finding;
-    Tensor **outputs = trial_run(&trial, &arena, &finding);
+    if (!decoders_agree(&judge->test, backend, judge->threads, &finding))
+        return finding;
+    Tensor **outputs = trial_run(&trial, &judge->got_arena, &finding);
     if (outputs)
         finding = judge_trial(judge, &trial, outputs);
-    arena_release(&arena);
+    if (!finding_fails(&finding))
+        forget_outputs(judge);
     return finding;
 }
 

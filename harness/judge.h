@@ -1,7 +1,7 @@
 /* Gives verdicts. This is the part of testing that can crash or hang, so workers run it. */
 #pragma once
 
-#include "harness/stream.h"
+#include "harness/cases/stream.h"
 #include "harness/trial.h"
 
 /* How floats are judged. All zeros asks for the defaults. */
@@ -9,6 +9,9 @@ typedef struct {
     bool exact;      /* --exact: every backend is held to the reference's bits */
     double min_sqnr; /* --min-sqnr: the end-to-end limit in dB, or 0 for that of the float type */
 } Strictness;
+
+/* Whether a backend, or NULL for one elsewhere, is held to the reference's bits on a graph. */
+bool strictness_demands_bits(Strictness strictness, const Backend *backend, const Graph *graph);
 
 /* One case at a time. Set the members before `test`, and leave the rest zero. */
 typedef struct {
@@ -18,8 +21,10 @@ typedef struct {
     bool tests_reference; /* on a generated case, by the precision rules */
     Stopwatch stopwatch;
     Case test;
-    Tensor **expected; /* the reference's outputs; NULL unless backends can be judged by them */
-    Error end;         /* how the case ended on the reference */
+    Tensor **expected;  /* the reference's outputs; NULL unless backends can be judged by them */
+    Error end;          /* how the case ended on the reference */
+    Tensor *const *got; /* the outputs that were judged last, for explain_failure; or NULL */
+    Arena got_arena;
 } Judge;
 
 /* Turns to another case: loads it, runs the reference, and holds that to what the case stores. */

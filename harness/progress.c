@@ -1,16 +1,8 @@
 #include "harness/progress.h"
 
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
+#include "harness/terminal.h"
 
 static const char ERASE_LINE[] = "\r\033[K";
-
-static bool can_redraw(FILE *stream)
-{
-    const char *terminal = getenv("TERM");
-    return isatty(fileno(stream)) && !(terminal && strcmp(terminal, "dumb") == 0);
-}
 
 static double seconds_between_updates(const Progress *progress)
 {
@@ -19,7 +11,8 @@ static double seconds_between_updates(const Progress *progress)
 
 Progress progress_start(FILE *stream, size_t total, double now)
 {
-    Progress progress = {stream, total, stream && can_redraw(stream), .started_at = now};
+    Progress progress = {stream, total, stream && terminal_takes_escapes(stream),
+                         .started_at = now};
     progress.due_at = now + seconds_between_updates(&progress);
     return progress;
 }

@@ -4,21 +4,30 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/staging.h"
 #include "formats/npy.h"
-#include "harness/case_files.h"
+#include "harness/cases/output_names.h"
 #include "harness/compare.h"
 #include "harness/escape.h"
 #include "harness/handover.h"
-#include "harness/worker.h"
+#include "harness/workers/worker.h"
 #include "ref/ref.h"
+#include "tosa/number.h"
 
 typedef struct {
-    const char *path;
-    const Tensor *tensor;
+    const char *name, *path; /* in the output folder, and from the current one */
+    Tensor tensor;           /* whose data lasts only until it is staged */
+    bool existed;
 } Output;
 
-typedef LIST(Output) OutputList;
+/* What a run writes. */
+typedef struct {
+    const RunOptions *options;
+    Case *test;
+    Staging staging;
+    LIST(Output) staged;
+    OutputNames names; /* with --dump */
+} Outputs;
 
 static bool file_holds(const char *path, const Tensor *tensor)
 {
@@ -39,15 +48,13 @@ bool check_not_in_case(const Case *test, const char *path, Error *error)
                 path);
 }
 
-static bool check_destination(const RunOptions *options, const Case *test, const Output *output,
-                              Error *error)
+static bool check_not_golden(const Outputs *outputs, const Output *output, Error *error)
 {
-    if (!check_not_in_case(test, output->path, error))
-        return false;
+    const Case *test = outputs->test;
     /* Arm's test folders keep their goldens where a run puts its outputs. */
     const bool may_be_golden = !test->is_bare && path_is_same_file(".", test->folder);
-    if (!options->output_folder && may_be_golden && access(output->path, F_OK) == 0 &&
-        !file_holds(output->path, output->tensor))
+    if (!outputs->options->output_folder && may_be_golden && output->existed &&
+        !file_holds(output->path, &output->tensor))
         return FAIL(error, STATUS_BAD_INPUT,
                     "%s: may be a golden, and the new output differs from it; "
                     "give '--output-dir .' to replace it, or another folder",
@@ -55,59 +62,102 @@ static bool check_destination(const RunOptions *options, const Case *test, const
     return true;
 }
 
-static const char *output_path(const RunOptions *options, Case *test, const char *name,
-                               Error *error)
+/* `name` and `tensor` are NULL if they could not be made. */
+static bool plan_output(const Outputs *outputs, const char *name, const Tensor *tensor,
+                        Output *output, Error *error)
 {
-    return path_join(&test->arena, options->output_folder ? options->output_folder : ".", name,
-                     error);
+    const Staging *staging = &outputs->staging;
+    const char *path =
+        name && tensor ? path_join(staging->arena, staging->folder, name, error) : NULL;
+    if (!path)
+        return false;
+    *output = (Output){name, path, *tensor, access(path, F_OK) == 0};
+    return check_not_in_case(outputs->test, path, error);
 }
 
-static bool plan_outputs(const RunOptions *options, Case *test, const Buffers *buffers,
-                         OutputList *outputs, Error *error)
+static bool stage_output(Outputs *outputs, const Output *output, Error *error)
 {
+    const char *staged = staging_add(&outputs->staging, output->name, error);
+    return staged && npy_write(staged, &output->tensor, outputs->test->graph->version, error) &&
+           LIST_PUSH(outputs->staging.arena, &outputs->staged, *output, error);
+}
+
+static bool all_fit(const Tensor *tensor, DType type)
+{
+    const Dim count = tensor_count(tensor);
+    for (Dim i = 0; i < count; i++)
+        if (!dtype_holds(type, tensor_real(tensor, i)))
+            return false;
+    return true;
+}
+
+static const Tensor *narrowed(Arena *arena, const Tensor *tensor, DType type, Error *error)
+{
+    const Dim count = tensor_count(tensor);
+    Tensor narrow = {type, tensor->shape,
+                     arena_allocate(arena, (size_t)count, dtype_size(type), error)};
+    if (!narrow.data)
+        return NULL;
+    for (Dim i = 0; i < count; i++)
+        tensor_set_int(&narrow, i, tensor_int(tensor, i));
+    return arena_copy(arena, &narrow, 1, sizeof narrow, error);
+}
+
+/* A source model's unsigned output gets its own type back, unless that would hide a backend's
+ * wrong value. */
+static const Tensor *as_in_source(Case *test, size_t index, const Tensor *tensor, Error *error)
+{
+    const Lowered *lowered = &test->source.lowered;
+    for (size_t i = 0; i < lowered->unsigned_outputs.count; i++) {
+        const UnsignedOutput *known = &lowered->unsigned_outputs.items[i];
+        if (known->output == graph_main(test->graph)->outputs.items[index] &&
+            all_fit(tensor, known->type))
+            return narrowed(&test->arena, tensor, known->type, error);
+    }
+    return tensor;
+}
+
+static bool stage_results(Outputs *outputs, const Buffers *buffers, Error *error)
+{
+    Case *test = outputs->test;
     for (size_t i = 0; i < test->invocations.count; i++) {
         for (size_t k = 0; k < graph_main(test->graph)->outputs.count; k++) {
             const char *name = test->invocations.items[i].output_files[k];
             if (!name)
                 continue;
-            const Output output = {output_path(options, test, name, error),
-                                   &buffers->outputs[i][k]};
-            if (!output.path || !check_destination(options, test, &output, error) ||
-                !LIST_PUSH(&test->arena, outputs, output, error))
+            const Tensor *tensor = as_in_source(test, k, &buffers->outputs[i][k], error);
+            Output output;
+            if (!plan_output(outputs, name, tensor, &output, error) ||
+                !check_not_golden(outputs, &output, error) ||
+                !stage_output(outputs, &output, error))
                 return false;
         }
     }
     return true;
 }
 
-static bool write_outputs(const OutputList *outputs, Version version, FILE *log, Error *error)
+static bool commit_outputs(Outputs *outputs, Error *error)
 {
-    for (size_t i = 0; i < outputs->count; i++) {
-        const Output *output = &outputs->items[i];
-        const bool existed = access(output->path, F_OK) == 0;
-        if (!npy_write(output->path, output->tensor, version, error))
-            return false;
-        fputs(existed ? "replaced " : "wrote ", log);
+    if (!staging_commit(&outputs->staging, error))
+        return false;
+    FILE *log = outputs->options->log;
+    for (size_t i = 0; i < outputs->staged.count; i++) {
+        const Output *output = &outputs->staged.items[i];
+        fputs(output->existed ? "replaced " : "wrote ", log);
         escape_print(log, output->path, ESCAPE_TERMINAL);
-        fprintf(log, ": %s %s\n", dtype_name(output->tensor->type),
-                shape_text(&output->tensor->shape).text);
+        fprintf(log, ": %s %s\n", dtype_name(output->tensor.type),
+                shape_text(&output->tensor.shape).text);
     }
     return true;
 }
 
-typedef struct {
-    const RunOptions *options;
-    Case *test;
-    OutputNames names;
-} Dump;
-
-static bool reserve_output_names(Dump *dump, Error *error)
+static bool reserve_output_names(Outputs *outputs, Error *error)
 {
-    const Case *test = dump->test;
+    const Case *test = outputs->test;
     for (size_t i = 0; i < test->invocations.count; i++) {
         for (size_t k = 0; k < graph_main(test->graph)->outputs.count; k++) {
             const char *name = test->invocations.items[i].output_files[k];
-            if (name && !output_names_claim(&dump->names, name, error))
+            if (name && !output_names_claim(&outputs->names, name, error))
                 return false;
         }
     }
@@ -117,15 +167,13 @@ static bool reserve_output_names(Dump *dump, Error *error)
 static bool dump_tensor(void *context, const Block *block, const Value *value, const Tensor *tensor,
                         Error *error)
 {
-    Dump *dump = context;
-    Case *test = dump->test;
+    Outputs *outputs = context;
     if (!is_intermediate(value))
         return true;
-    const char *name = output_names_intermediate(&dump->names, block, value, error);
-    Output output = {name ? output_path(dump->options, test, name, error) : NULL, tensor};
-    return output.path && check_not_in_case(test, output.path, error) &&
-           write_outputs(&(OutputList){&output, 1, 1}, test->graph->version, dump->options->log,
-                         error);
+    const char *name = output_names_intermediate(&outputs->names, block, value, error);
+    Output output;
+    return plan_output(outputs, name, tensor, &output, error) &&
+           stage_output(outputs, &output, error);
 }
 
 static bool hand_over(const Backend *backend, Case *test, const Buffers *buffers, Threads *threads,
@@ -138,17 +186,18 @@ static bool hand_over(const Backend *backend, Case *test, const Buffers *buffers
            (backend->is_outside && FAIL_IN(error, "backend %s", backend->name));
 }
 
-static bool execute(const RunOptions *options, Case *test, const Buffers *buffers, Error *error)
+static bool execute(Outputs *outputs, const Buffers *buffers, Error *error)
 {
-    Dump dump = {options, test, {.arena = &test->arena}};
+    const RunOptions *options = outputs->options;
+    Case *test = outputs->test;
     const RefOptions settings = {.precise = options->precise,
                                  .observer = options->dump ? dump_tensor : NULL,
-                                 .observer_context = &dump};
+                                 .observer_context = outputs};
     Backend backend = *options->backend;
     backend.profile = options->profile ? options->log : NULL;
     if (backend.is_reference)
         backend.settings = &settings;
-    if ((options->dump && !reserve_output_names(&dump, error)) ||
+    if ((options->dump && !reserve_output_names(outputs, error)) ||
         (options->precise && !buffers_widen_outputs(&test->arena, test->graph, buffers, error)))
         return false;
 
@@ -162,10 +211,6 @@ static bool execute(const RunOptions *options, Case *test, const Buffers *buffer
 
 static bool run_loaded(const RunOptions *options, Case *test, Error *error)
 {
-    if (options->weights)
-        return FAIL(error, STATUS_BAD_INPUT,
-                    "%s: a TOSA graph holds its own weights, so --weights does not apply",
-                    options->path);
     if ((options->precise || options->dump) && !options->backend->is_reference)
         return FAIL(error, STATUS_BAD_INPUT, "%s needs the backend ref, not %s",
                     options->precise ? "--precise" : "--dump", options->backend->name);
@@ -176,12 +221,22 @@ static bool run_loaded(const RunOptions *options, Case *test, Error *error)
         return false;
     }
 
+    case_print_notes(test, "note: ", options->log);
     Buffers buffers;
-    OutputList outputs = {0};
-    return buffers_create(&test->arena, test, &buffers, error) &&
-           execute(options, test, &buffers, error) &&
-           plan_outputs(options, test, &buffers, &outputs, error) &&
-           write_outputs(&outputs, test->graph->version, options->log, error);
+    Outputs outputs = {
+        options,
+        test,
+        {&test->arena, .folder = options->output_folder ? options->output_folder : "."},
+        .names.arena = &test->arena};
+    if (!buffers_create(&test->arena, test, &buffers, error))
+        return false;
+    if (execute(&outputs, &buffers, error))
+        return stage_results(&outputs, &buffers, error) && commit_outputs(&outputs, error);
+    /* A dump shows how the graph came to fail. */
+    if (error->status == STATUS_UNPREDICTABLE || error->status == STATUS_ILLEGAL ||
+        error->status == STATUS_UNSUPPORTED)
+        commit_outputs(&outputs, error);
+    return false;
 }
 
 static ExitStatus run_here(const RunOptions *options, Error *error)

@@ -10,7 +10,6 @@
 typedef struct {
     const char *path; /* as for case_load */
     CaseOptions loading;
-    const char *weights; /* for a model that keeps them apart, or NULL */
     const Backend *backend;
     int threads;               /* 0 for one on each CPU */
     bool precise;              /* computes and writes every float as FP64 */

@@ -1,9 +1,7 @@
 #include "harness/test.h"
 
 #include "base/clock.h"
-#include "harness/choose.h"
-
-enum { DEFAULT_TIMEOUT = 60, DEFAULT_REFERENCE_TIMEOUT = 1800 };
+#include "harness/cases/choose.h"
 
 static bool plan_backends(const TestOptions *options, Arena *arena, Plan *plan, Error *error)
 {
@@ -61,6 +59,8 @@ static bool list_inputs(const TestOptions *options, Arena *arena, PathList *inpu
               add_input(arena, inputs, options->results_folder, error);
     for (size_t i = 0; ok && i < options->recipe.operands.count; i++)
         ok = add_input(arena, inputs, options->recipe.operands.items[i], error);
+    for (size_t i = 0; ok && i < options->named_files.count; i++)
+        ok = add_input(arena, inputs, options->named_files.items[i], error);
     for (size_t i = 0; ok && i < options->backend_count; i++)
         ok = add_input(arena, inputs, options->backends[i].choice, error);
     return ok;

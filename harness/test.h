@@ -3,7 +3,9 @@
 
 #include <stdio.h>
 
-#include "harness/schedule.h"
+#include "harness/workers/schedule.h"
+
+enum { DEFAULT_REFERENCE_TIMEOUT = 1800 };
 
 typedef struct {
     const Backend *reference;
@@ -27,6 +29,7 @@ typedef struct {
     FILE *progress; /* or NULL */
     ReportFiles files;
     const char *results_folder; /* that `examine` reads, or NULL */
+    PathList named_files;       /* that options give the cases to read */
     Recipe recipe;
     const char *settings; /* for RunIdentity */
 } TestOptions;

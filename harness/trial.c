@@ -19,7 +19,7 @@ static bool keeps_inputs(const Case *test, const Buffers *buffers, Finding *find
     return true;
 }
 
-static void announce(const Stopwatch *stopwatch, bool backend_runs)
+void stopwatch_announce(const Stopwatch *stopwatch, bool backend_runs)
 {
     if (stopwatch->call)
         stopwatch->call(stopwatch->context, backend_runs);
@@ -28,7 +28,6 @@ static void announce(const Stopwatch *stopwatch, bool backend_runs)
 static Verdict verdict_of_failure(Status status)
 {
     switch (status) {
-    case STATUS_LIMIT:
     case STATUS_SYSTEM: return VERDICT_CRASH;
     case STATUS_LATE: return VERDICT_TIMEOUT;
     case STATUS_FAULTY: return VERDICT_WRONG;
@@ -38,10 +37,10 @@ static Verdict verdict_of_failure(Status status)
 
 static bool execute(const Trial *trial, const Handover *handover, Error *error)
 {
-    announce(&trial->stopwatch, true);
+    stopwatch_announce(&trial->stopwatch, true);
     const bool ran =
         backend_execute(trial->backend, handover->graph, trial->threads, &handover->buffers, error);
-    announce(&trial->stopwatch, false);
+    stopwatch_announce(&trial->stopwatch, false);
     return ran;
 }
 
@@ -66,18 +65,23 @@ Tensor **trial_run(const Trial *trial, Arena *arena, Finding *finding)
     }
     if (execute(trial, &handover, &error))
         return keeps_inputs(trial->test, &buffers, finding) ? buffers.outputs : NULL;
-    *finding = finding_of(verdict_of_failure(error.status), "%s", error.message);
+    *finding = error.status == STATUS_LIMIT || error.is_shortage
+                   ? finding_untested(&error)
+                   : finding_of(verdict_of_failure(error.status), "%s", error.message);
     return NULL;
 }
 
 static Finding finding_on_illegal(const Error *end, const char *fault)
 {
+    if (end->is_shortage)
+        return finding_untested(end);
     switch (end->status) {
     case STATUS_ILLEGAL: return finding_of(VERDICT_REJECTED, "%s", fault);
     case STATUS_OK:
     case STATUS_FAULTY:
         return finding_of(VERDICT_ACCEPTED_ILLEGAL,
                           "the backend ran the graph, which is illegal: %s", fault);
+    case STATUS_LIMIT: return finding_untested(end);
     default: break;
     }
     /* No claim includes an illegal graph, so to decline one is neither a failure nor a pass. */

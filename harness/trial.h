@@ -11,6 +11,8 @@ typedef struct {
     void *context;
 } Stopwatch;
 
+void stopwatch_announce(const Stopwatch *stopwatch, bool backend_runs);
+
 typedef struct {
     const Case *test;
     Tensor *const *expected; /* the reference's outputs, by invocation and then by output */

@@ -113,7 +113,7 @@ void dot_accumulate(Dot *dot, Dim offset, Dim tap)
         return;
     }
     for (Dim done = 0; done < products->depth; done += RUN) {
-        const Dim count = smaller(RUN, products->depth - done);
+        const Dim count = min_dim(RUN, products->depth - done);
         Scalar values[RUN];
         tensor_read(products->input, offset + done, count, values);
         multiply_accumulate(dot, values, 0, tap * products->depth + done, count);
@@ -154,7 +154,7 @@ static void pack_weights(const Dot *dot, Dim batch, void *packed)
     for (Dim term = 0; term < terms; term += RUN)
         for (Dim lane = 0; lane < dot->lanes; lane++)
             pack_run(plan, packed, term * width + lane, width,
-                     start + lane * products->channel_stride + term, smaller(RUN, terms - term));
+                     start + lane * products->channel_stride + term, min_dim(RUN, terms - term));
 }
 
 static void read_biases(const Dot *dot, Scalar *biases)
@@ -210,7 +210,7 @@ static void compute_items(Worker *worker, Dim begin, Dim end)
                    .worker = worker,
                    .weights = packed->weights,
                    .first_channel = first_channel,
-                   .lanes = smaller(LANES, plan->channels - first_channel)};
+                   .lanes = min_dim(LANES, plan->channels - first_channel)};
         if (packed->group != group)
             pack_weights(&dot, batch, packed->weights);
         packed->group = group;
@@ -218,7 +218,7 @@ static void compute_items(Worker *worker, Dim begin, Dim end)
         if (plan->products->bias)
             read_biases(&dot, biases);
 
-        const Dim group_end = smaller(end, (group + 1) * plan->positions);
+        const Dim group_end = min_dim(end, (group + 1) * plan->positions);
         for (; item < group_end && !worker->failed; item++)
             compute_position(&dot, item + (batch - group) * plan->positions, biases);
     }
@@ -238,7 +238,7 @@ static SumKind choose_kind(const Plan *plan, DType acc_t)
     const DotProducts *products = plan->products;
     int64_t room = DTYPES[acc_t].max;
     for (Dim i = 0; products->bias_first && i < tensor_count(products->bias); i++)
-        room = smaller(room, DTYPES[acc_t].max - labs(tensor_int(products->bias, i)));
+        room = min_dim(room, DTYPES[acc_t].max - labs(tensor_int(products->bias, i)));
     const int64_t largest_product = largest_difference(products->input->type, plan->input_zp) *
                                     largest_difference(products->weight->type, plan->weight_zp);
     if (products->taps * products->depth > room / largest_product)
@@ -258,8 +258,8 @@ bool dot_products(const Operation *op, const DotProducts *products)
         .channels = shape->dims[shape->rank - 1],
     };
     plan.kind = choose_kind(&plan, op->acc_t);
-    plan.width = smaller(LANES, plan.channels);
-    plan.channel_groups = (plan.channels + LANES - 1) / LANES;
+    plan.width = min_dim(LANES, plan.channels);
+    plan.channel_groups = divide_up(plan.channels, LANES);
     plan.positions = shape_size(shape) / plan.channels / batches;
 
     const size_t workers = (size_t)threads_count(op->options->threads);

@@ -101,7 +101,7 @@ void tensor_copy(Tensor *to, const Tensor *from)
     const Dim count = tensor_count(from);
     for (Dim offset = 0; offset < count; offset += RUN) {
         Scalar values[RUN];
-        tensor_read(from, offset, smaller(RUN, count - offset), values);
-        tensor_write(to, offset, smaller(RUN, count - offset), values);
+        tensor_read(from, offset, min_dim(RUN, count - offset), values);
+        tensor_write(to, offset, min_dim(RUN, count - offset), values);
     }
 }

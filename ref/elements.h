@@ -7,11 +7,6 @@
 /* The length of the runs that bodies keep on the stack. */
 enum { RUN = 256 };
 
-INLINE Dim smaller(Dim a, Dim b)
-{
-    return a < b ? a : b;
-}
-
 INLINE void *element_at(const Tensor *tensor, Dim offset)
 {
     return (char *)tensor->data + (size_t)offset * dtype_size(tensor->type);

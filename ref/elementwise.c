@@ -28,7 +28,7 @@ static void map_runs(Worker *worker, Dim begin, Dim end)
                        op->version, op->attributes,  mapping->parameters};
     Scalar values1[RUN], values2[RUN] = {0};
     for (Dim first = begin; first < end && !worker->failed; first += RUN) {
-        const Dim count = smaller(RUN, end - first);
+        const Dim count = min_dim(RUN, end - first);
         read_run(&mapping->input1, first, count, values1);
         if (mapping->is_binary)
             read_run(&mapping->input2, first, count, values2);

@@ -3,7 +3,7 @@
 
 #include "ref/ref.h"
 
-typedef struct {
+struct Operation {
     Reference *reference;
     const RefOptions *options;
     const Node *node;
@@ -14,7 +14,7 @@ typedef struct {
     Tensor *const *out; /* allocated, and apart from the inputs */
     Arena *scratch;     /* released when the body returns */
     Error *error;
-} Operation;
+};
 
 typedef bool Body(const Operation *op);
 

@@ -3,9 +3,9 @@
 
 #include <stdlib.h>
 
-#include "base/limits.h"
 #include "ref/elements.h"
 #include "ref/ops/ops.h"
+#include "tosa/control_budget.h"
 #include "tosa/validate.h"
 
 /* One value of a block during a run. */
@@ -27,8 +27,7 @@ struct Reference {
     RefOptions options;
     Frame *frames; /* by block */
     NameTable variables;
-    int64_t iterations;
-    int64_t block_runs;    /* since the last iteration */
+    ControlBudget full_budget, budget;
     bool error_is_located; /* by the innermost block */
 };
 
@@ -88,7 +87,8 @@ Reference *ref_create(const Graph *graph, const RefOptions *options, Error *erro
     Reference *reference = arena_allocate(&arena, 1, sizeof *reference, error);
     if (!reference)
         return NULL;
-    *reference = (Reference){.arena = arena, .graph = graph, .options = *options};
+    *reference = (Reference){
+        .arena = arena, .graph = graph, .options = *options, .full_budget = control_budget()};
     reference->frames =
         arena_allocate(&reference->arena, graph->blocks.count, sizeof(Frame), error);
     bool ok = reference->frames;
@@ -178,7 +178,9 @@ static bool compute_node(Reference *reference, Frame *frame, const Node *node, E
         .scratch = &scratch,
         .error = error,
     };
-    const bool ok = BODIES[node->op](&op);
+    const bool ok = op.options->substitute
+                        ? op.options->substitute(op.options->observer_context, &op)
+                        : BODIES[node->op](&op);
     arena_release(&scratch);
     return ok;
 }
@@ -214,9 +216,9 @@ static bool run_node(Reference *reference, const Block *block, const Node *node,
 bool run_block(Reference *reference, const Block *block, const Tensor *inputs, Tensor *outputs,
                Error *error)
 {
-    if (++reference->block_runs > LIMIT_BLOCK_RUNS)
-        return FAIL(error, STATUS_LIMIT, "nested branches and loops have run more than %d blocks",
-                    LIMIT_BLOCK_RUNS);
+    if (block != graph_main(reference->graph) &&
+        !budget_spend_block(&reference->budget, block, error))
+        return false;
     Slot *slots = reference->frames[block->index].slots;
     /* Operators write straight into the outputs. Inputs and constants replace this binding. */
     for (size_t i = 0; i < block->outputs.count; i++)
@@ -239,16 +241,12 @@ bool run_block(Reference *reference, const Block *block, const Tensor *inputs, T
 
 bool count_iteration(Reference *reference, Error *error)
 {
-    const int64_t chosen = reference->options.max_iterations;
-    const int64_t limit = chosen ? chosen : LIMIT_LOOP_ITERATIONS;
-    reference->block_runs = 0;
-    return ++reference->iterations <= limit ||
-           FAIL(error, STATUS_LIMIT, "still looping after the limit of %ld iterations", limit);
+    return budget_spend_iteration(&reference->budget, error);
 }
 
 bool ref_run(Reference *reference, const Tensor *inputs, Tensor *outputs, Error *error)
 {
-    reference->iterations = reference->block_runs = 0;
+    reference->budget = reference->full_budget;
     reference->error_is_located = false;
     return run_block(reference, graph_main(reference->graph), inputs, outputs, error);
 }

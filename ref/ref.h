@@ -15,14 +15,19 @@ typedef bool Observer(void *context, const Block *block, const Value *value, con
 typedef bool NodeObserver(void *context, const Block *block, const Node *node,
                           const Tensor *const *operands, Error *error);
 
+typedef struct Operation Operation;
+
+/* Computes each operator in place of its own body (ref/operation.h), which it may call. */
+typedef bool Substitute(void *context, const Operation *op);
+
 typedef struct {
-    Threads *threads;       /* or NULL; results do not depend on it */
-    bool precise;           /* holds and computes every float as FP64 */
-    int64_t max_iterations; /* of all loops in one invocation; 0 for LIMIT_LOOP_ITERATIONS */
+    Threads *threads; /* or NULL; results do not depend on it */
+    bool precise;     /* holds and computes every float as FP64 */
     Custom custom;
     Observer *observer;
     NodeObserver *node_observer;
-    void *observer_context; /* for both */
+    Substitute *substitute;
+    void *observer_context; /* for all three */
 } RefOptions;
 
 /* The type in which a run holds a tensor of `type`. */

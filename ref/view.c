@@ -76,7 +76,7 @@ static void transfer(const View *view, Dim first, Dim count, char *elements, boo
     }
 
     while (count > 0) {
-        const Dim length = smaller(count, view->sizes[last] - index[last]);
+        const Dim length = min_dim(count, view->sizes[last] - index[last]);
         if (into_view)
             copy_row(element_at(view->tensor, offset), step, elements, 1, length, size);
         else

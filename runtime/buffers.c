@@ -2,12 +2,25 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+
+enum { HUGE_PAGE_BYTES = 1 << 21 };
+
+/* Large tensors then cost fewer page faults and address translations. A refusal does no harm. */
+static void ask_for_huge_pages(uint8_t *memory, size_t bytes)
+{
+    const size_t skipped = -(uintptr_t)memory % HUGE_PAGE_BYTES;
+    if (bytes >= skipped + HUGE_PAGE_BYTES)
+        (void)madvise(memory + skipped, (bytes - skipped) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES,
+                      MADV_HUGEPAGE);
+}
 
 void *buffer_memory(Arena *arena, size_t bytes, Error *error)
 {
     uint8_t *memory = memory_zeroed(1, bytes + BUFFER_ALIGNMENT - 1, error);
     if (!memory || !arena_defer(arena, free, memory, error))
         return NULL;
+    ask_for_huge_pages(memory, bytes);
     return memory + -(uintptr_t)memory % BUFFER_ALIGNMENT;
 }
 

@@ -15,11 +15,9 @@ static Buffer *new_buffer(Compiler *compiler, Dim count, Dim size)
     const size_t step = compiler->steps.count;
     Buffer buffer = {.first_step = step, .last_step = step};
     if (__builtin_mul_overflow(count, size, &buffer.bytes) ||
-        buffer.bytes > LIMIT_ALLOCATION_BYTES) {
-        error_set(compiler->error, STATUS_LIMIT,
-                  "a buffer of %" PRId64 " x %" PRId64 " bytes exceeds the limit of %" PRIu64
-                  " GiB",
-                  count, size, LIMIT_ALLOCATION_BYTES >> 30);
+        !limit_admits(LIMIT_TENSOR_BYTES, buffer.bytes)) {
+        error_set(compiler->error, STATUS_LIMIT, "%" PRId64 " x %" PRId64 " bytes are %s", count,
+                  size, past_limit(LIMIT_TENSOR_BYTES).text);
         return NULL;
     }
     return arena_copy(compiler->arena, &buffer, 1, sizeof buffer, compiler->error);

@@ -64,33 +64,9 @@ static inline bool is_constant(const Value *value)
     return value->tensor.data != NULL;
 }
 
-static inline Dim min_dim(Dim a, Dim b)
-{
-    return a < b ? a : b;
-}
-
-static inline Dim max_dim(Dim a, Dim b)
-{
-    return a > b ? a : b;
-}
-
-static inline Dim divide_up(Dim dividend, Dim divisor)
-{
-    return (dividend + divisor - 1) / divisor;
-}
-
 static inline Dim element_size(const Value *value)
 {
     return (Dim)dtype_size(value->tensor.type);
-}
-
-/* The number of elements in the axes from `first` up to `last`. */
-static inline Dim axes_size(const Shape *shape, int first, int last)
-{
-    Dim size = 1;
-    for (int axis = first; axis < last; axis++)
-        size *= shape->dims[axis];
-    return size;
 }
 
 static inline void *buffer_at(const Buffer *buffer, Dim index, Dim size)

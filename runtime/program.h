@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/compiler.h"
+#include "tosa/control_budget.h"
 
 /* A compiled block. No block is nested in itself, so all of its callers share one workspace. */
 typedef struct {
@@ -19,8 +20,9 @@ struct Program {
     Routine **routines;  /* by the index of the block; NULL until it is needed */
     NameTable variables; /* their buffers */
     PlanSummary summary;
-    Buffer **inputs, **outputs;     /* the caller's tensors, during a run */
-    int64_t iterations, block_runs; /* against the limits */
+    Buffer **inputs, **outputs; /* the caller's tensors, during a run */
+    ControlBudget full_budget, budget;
+    uint64_t folded_bytes; /* of all results; folding stops at LIMIT_CONSTANT_BYTES */
 };
 
 /* Compiles the block if this is its first use. */

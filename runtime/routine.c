@@ -19,7 +19,7 @@ static bool lower_group(Compiler *compiler, Group group)
     compiler->group = (Group){group.items + group.count - 1, 1, 1};
     const bool checked = !last->has_run_time_parameters || lower_parameter_check(compiler, last);
     compiler->group = group;
-    if (checked && lowering_of(first->op)(compiler, first))
+    if (checked && lowerer_of(first->op)(compiler, first))
         return true;
     node_locate(compiler->program->graph, first, compiler->error);
     return false;
@@ -58,13 +58,22 @@ static void bind(Buffer *const *own, Buffer *const *given, size_t count)
             own[i]->data = given[i]->data;
 }
 
+/* A task fetches ahead only within its range, so large work goes in long ones. */
+static Dim grain_of(const Work *work, const Threads *threads)
+{
+    enum { RANGES_PER_THREAD = 8 };
+    const Dim ranges = (Dim)RANGES_PER_THREAD * threads_count(threads);
+    return max_dim(work->count / work->grain / ranges, 1) * work->grain;
+}
+
 static bool run_step(const Step *step, const Machine *machine, Error *error)
 {
     const Work *work = &step->work;
     if (work->run && !work->run(step->state, machine, error))
         return false;
     if (work->task)
-        threads_for(machine->threads, work->count, work->grain, work->task, step->state);
+        threads_for(machine->threads, work->count, grain_of(work, machine->threads), work->task,
+                    step->state);
     return true;
 }
 

@@ -3,7 +3,29 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/limits.h"
 #include "runtime/passes/passes.h"
+
+/* Plans multiply sizes freely, also those of tensors that the caller will allocate. */
+static bool check_sizes(const ValueList *values, Error *error)
+{
+    for (size_t i = 0; i < values->count; i++) {
+        const Tensor *tensor = &values->items[i]->tensor;
+        if (!tensor->data && !limit_admits(LIMIT_TENSOR_BYTES, tensor_bytes(tensor)))
+            return FAIL(error, STATUS_LIMIT, "'%s' is %s %s, %s", values->items[i]->name,
+                        dtype_name(tensor->type), shape_text(&tensor->shape).text,
+                        past_limit(LIMIT_TENSOR_BYTES).text);
+    }
+    return true;
+}
+
+static bool check_block(const Block *block, Error *error)
+{
+    bool ok = check_sizes(&block->inputs, error);
+    for (size_t i = 0; ok && i < block->nodes.count; i++)
+        ok = check_sizes(&block->nodes.items[i]->outputs, error);
+    return ok;
+}
 
 const Routine *program_routine(Program *program, const Block *block, Error *error)
 {
@@ -11,7 +33,7 @@ const Routine *program_routine(Program *program, const Block *block, Error *erro
     if (*routine)
         return *routine;
     Draft draft = {program, &program->arena, .error = error};
-    if (!draft_prepare(&draft, block))
+    if (!check_block(block, error) || !draft_prepare(&draft, block))
         return NULL;
     *routine = routine_compile(&draft);
     if (*routine) {
@@ -75,6 +97,7 @@ Program *runtime_compile(const Graph *graph, const RuntimeOptions *options, Erro
         return NULL;
     program->graph = graph;
     program->options = *options;
+    program->full_budget = control_budget();
     program->machine = (Machine){kernels_for(options->tier), options->threads};
     if (compile(program, error))
         return program;
@@ -96,7 +119,7 @@ bool runtime_run(Program *program, const Tensor *inputs, Tensor *outputs, Error 
         program->inputs[i]->data = inputs[i].data;
     for (size_t i = 0; i < routine->output_count; i++)
         program->outputs[i]->data = outputs[i].data;
-    program->iterations = program->block_runs = 0;
+    program->budget = program->full_budget;
     return routine_run(program, routine, program->inputs, program->outputs, error);
 }
 

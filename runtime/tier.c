@@ -18,8 +18,14 @@ static bool cpu_has_avx2(void)
 static bool cpu_has_avx512(void)
 {
     return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
-           __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") &&
-           __builtin_cpu_supports("avx512vnni");
+           __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+}
+
+static void install_avx512(Kernels *kernels)
+{
+    kernels_install_avx512(kernels);
+    if (__builtin_cpu_supports("avx512vnni"))
+        kernels_install_vnni(kernels);
 }
 
 #define ON_X86(function) function
@@ -50,8 +56,8 @@ static const struct {
     [TIER_PORTABLE] = {"portable", TIER_PORTABLE, NULL, kernels_install_portable, NULL},
     [TIER_AVX2] = {"avx2", TIER_PORTABLE, ON_X86(cpu_has_avx2), ON_X86(kernels_install_avx2),
                    "this CPU lacks AVX2, FMA or F16C"},
-    [TIER_AVX512] = {"avx512", TIER_AVX2, ON_X86(cpu_has_avx512), ON_X86(kernels_install_avx512),
-                     "this CPU lacks AVX-512 F, BW, DQ, VL or VNNI"},
+    [TIER_AVX512] = {"avx512", TIER_AVX2, ON_X86(cpu_has_avx512), ON_X86(install_avx512),
+                     "this CPU lacks AVX-512 F, BW, DQ or VL"},
     [TIER_NEON] = {"neon", TIER_PORTABLE, ON_ARM(cpu_has_dot_product), ON_ARM(kernels_install_neon),
                    "this CPU lacks Arm's dot-product instructions"},
 };

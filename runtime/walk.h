@@ -15,6 +15,15 @@ void dense_strides(const Shape *shape, Stride *axes);
 /* The same walk in as few axes as it can have, which is at least one. NULL axes on failure. */
 Walk walk_create(Compiler *compiler, const Stride *axes, int rank);
 
+/* The best kernel that a rectangle of elements of that size is large enough for. */
+static inline Copy *transposer_for(const Kernels *kernels, Dim rows, Dim columns, Dim size)
+{
+    if (min_dim(rows, columns) * size < MIN_TRANSPOSED_BYTES)
+        return kernels->copy[size];
+    Copy *wide = columns * size >= CACHE_LINE ? kernels->transpose_lines[size] : NULL;
+    return wide ? wide : kernels->transpose[size];
+}
+
 typedef struct {
     Dim from, to;
 } Offsets;

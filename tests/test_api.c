@@ -1,6 +1,8 @@
 /* The public library, through its header alone. */
 #include <fenv.h>
+#include <locale.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include <tosacheck/tosacheck.h>
 
@@ -170,11 +172,77 @@ START_TEST(compares_bits)
 }
 END_TEST
 
+START_TEST(a_source_model_is_sent_to_convert)
+{
+    static const char NET[] = "op { type: 'Relu' input: 'x' output: 'y' }";
+    tc_graph *graph;
+    ASSERT_STATUS(tc_graph_load_file(scratch_file("net.pbtxt", NET), &graph, &error),
+                  TC_UNSUPPORTED, "tosacheck convert");
+    ASSERT_STATUS(tc_graph_load(NET, sizeof NET - 1, &graph, &error), TC_UNSUPPORTED,
+                  "tosacheck convert");
+}
+END_TEST
+
+START_TEST(takes_limits_from_the_environment)
+{
+    tc_graph *graph = load("INT8", 2 << 20, "op: 'IDENTITY', inputs: ['x']"), *other;
+    tc_session *session;
+    ASSERT_TC_OK(tc_graph_validate(graph, TC_LEVEL_NONE, &error));
+    setenv("TOSACHECK_LIMITS", "tensor-bytes=1M", 1);
+    ASSERT_STATUS(tc_session_create(graph, "portable", 1, &session, &error), TC_LIMIT,
+                  "tensor-bytes=1M");
+    setenv("TOSACHECK_LIMITS", "nestin=40", 1);
+    ASSERT_STATUS(tc_session_create(graph, "ref", 1, &session, &error), TC_BAD_INPUT, "'nesting'?");
+    ASSERT_STATUS(tc_graph_load("{}", 2, &other, &error), TC_BAD_INPUT, "'nesting'?");
+    ASSERT_STATUS(tc_graph_load_file("absent", &other, &error), TC_BAD_INPUT, "'nesting'?");
+    tc_graph_free(graph);
+}
+END_TEST
+
+static bool use_german_locale(void)
+{
+    char command[1024];
+    snprintf(command, sizeof command, "localedef -i de_DE -f ISO-8859-1 '%s'", scratch_path("de"));
+    return system(command) == 0 && // NOLINT(cert-env33-c)
+           setenv("LOCPATH", scratch_path("."), 1) == 0 && setlocale(LC_ALL, "de");
+}
+
+START_TEST(a_decimal_comma_in_the_locale_changes_nothing)
+{
+    static const char MLIR[] =
+        "func.func @main(%x: tensor<3xf32>) -> tensor<3xf32> { %y = tosa.clamp %x "
+        "{min_val = -0.75 : f32, max_val = 1.5e+00 : f32} : (tensor<3xf32>) -> tensor<3xf32> "
+        "return %y : tensor<3xf32> }";
+    if (!use_german_locale()) {
+        fputs("SKIPPED: no German locale can be built; install the package 'locales'\n", stderr);
+        return;
+    }
+    tc_graph *graphs[] = {NULL,
+                          load("FP32", 3,
+                               "op: 'CLAMP', inputs: ['x'], attribute_type: 'ClampAttribute', "
+                               "attribute: {min_val: [0, 0, 6.4e1, 1.91e2], max_val: [0, 0, "
+                               "1.92e2, 6.3e1], nan_mode: 'PROPAGATE'}")};
+    ASSERT_TC_OK(tc_graph_load(MLIR, strlen(MLIR), &graphs[0], &error));
+    for (int i = 0; i < 2; i++) {
+        tc_session *session = start(graphs[i]);
+        float x[] = {-9, 0.25f, 9}, y[3];
+        ASSERT_TC_OK(run(graphs[i], session, x, y));
+        ck_assert(y[0] == -0.75f && y[1] == 0.25f && y[2] == 1.5f);
+        tc_session_free(session);
+        tc_graph_free(graphs[i]);
+    }
+    ck_assert_str_eq(localeconv()->decimal_point, ",");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, takes_limits_from_the_environment);
+    tcase_add_test(tests, a_decimal_comma_in_the_locale_changes_nothing);
     tcase_add_test(tests, resolves_open_shapes_and_runs);
     tcase_add_test(tests, reports_bad_graphs_and_data);
     tcase_add_test(tests, ignores_the_callers_rounding_mode);
     tcase_add_loop_test(tests, calls_a_registered_custom_operator, 0, 2);
     tcase_add_test(tests, compares_bits);
+    tcase_add_test(tests, a_source_model_is_sent_to_convert);
 }

@@ -5,7 +5,7 @@
 #include "harness/backends/adapters.h"
 #include "harness/backends/built_in.h"
 #include "harness/backends/compiler.h"
-#include "harness/file_stream.h"
+#include "harness/cases/file_stream.h"
 #include "harness/test.h"
 #include "tests/support/clamp_case.h"
 #include "tests/support/faulty_backend.h"

@@ -4,7 +4,8 @@
 #include "base/file.h"
 #include "formats/npy.h"
 #include "harness/backend.h"
-#include "harness/case_files.h"
+#include "harness/cases/output_names.h"
+#include "tests/support/program.h"
 #include "tests/support/testing.h"
 
 /* x is clamped to `mid`, and that to `y`; `z` is only passed through. */
@@ -261,6 +262,8 @@ START_TEST(finds_cases_in_order)
         scratch_file(found[i], "");
     scratch_file("all/b/graph.json5", "");
     scratch_file("all/notes.json", "");
+    scratch_file("all/model.mil", "program(1.0) {}");
+    scratch_file("all/._a.json5", "");
     ck_assert_int_eq(symlink("..", scratch_path("all/c/loop")), 0);
 
     Arena arena = {0};
@@ -272,6 +275,23 @@ START_TEST(finds_cases_in_order)
         ck_assert_str_eq(paths.items[i], scratch_path(found[i]));
     ASSERT_FAILS(case_find(&arena, scratch_path("none"), &paths, &error), &error, STATUS_SYSTEM,
                  "none: cannot open");
+
+    paths.count = 0;
+    ck_assert_int_eq(chdir(scratch_path("all")), 0);
+    ASSERT_OK(case_find(&arena, ".", &paths, &error), &error);
+    ck_assert_str_eq(paths.items[0], "./a.json5");
+    arena_release(&arena);
+}
+END_TEST
+
+START_TEST(links_cannot_multiply_the_walk)
+{
+    ck_assert_int_eq(chdir(scratch_path("")), 0);
+    shell("mkdir d0 && for i in $(seq 30); do "
+          "mkdir d$i && ln -s ../d$i d$((i - 1))/a && ln -s ../d$i d$((i - 1))/b; done");
+    Arena arena = {0};
+    ASSERT_FAILS(case_find(&arena, "d0", &(PathList){0}, &error), &error, STATUS_LIMIT,
+                 "more than 100 times");
     arena_release(&arena);
 }
 END_TEST
@@ -322,5 +342,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, resolves_open_shapes);
     tcase_add_test(tests, names_the_outputs_of_a_bare_model);
     tcase_add_test(tests, finds_cases_in_order);
+    tcase_add_test(tests, links_cannot_multiply_the_walk);
     tcase_add_test(tests, holds_each_constant_and_input_once);
 }

@@ -1,4 +1,6 @@
 /* Baselines, reruns, reproduction commands, the summary by profile, and merge. */
+#include <stdlib.h>
+
 #include "base/memory.h"
 #include "tests/support/clamp_case.h"
 #include "tests/support/program.h"
@@ -301,6 +303,40 @@ START_TEST(a_wrong_set_of_shards_is_refused)
 }
 END_TEST
 
+static const struct {
+    const char *edit;
+    bool is_noted;
+} REBUILDS[] = {
+    {"touch npu.sh", false},
+    {"echo >>npu.sh", true},
+    {"echo >>npu.yaml", true},
+    {"echo >>npu.sh && sed -i -E 's/\"builds\": \"[0-9a-f]+\", //' 1", false},
+};
+
+START_TEST(shards_of_another_build_are_noted)
+{
+    scratch_file("npu.yaml", "{name: npu, command: [sh, npu.sh], profiles: [PRO-INT]}");
+    scratch_file("npu.sh", "exit 9");
+    expect("test s.yaml --backend npu.yaml --shard 1/2 --json 1", 1, "1 failed");
+    shell(REBUILDS[_i].edit);
+    expect("test s.yaml --backend npu.yaml" SECOND, 1, "1 failed");
+    expect("merge 2 1", 1, "0 passed, 2 failed, 2 skipped");
+    const char *note = "note: shard 2/2 tested another build of a backend than shard 1/2\n";
+    ck_assert_int_eq(strstr(out, note) != NULL, REBUILDS[_i].is_noted);
+}
+END_TEST
+
+START_TEST(a_mistyped_pass_is_bad_usage_and_no_verdict)
+{
+    ck_assert_int_eq(setenv("TOSACHECK_DISABLE_PASSES", "all,fusoin", true), 0);
+    expect("test s.yaml --backend portable", 3, "TOSACHECK_DISABLE_PASSES: 'fusoin' is not a pass");
+    expect("test s.yaml", 3, "'fusoin' is not a pass");
+    ck_assert_str_eq(out, "");
+    expect("test s.yaml --backend ref", 0, "4 passed");
+    ck_assert_int_eq(unsetenv("TOSACHECK_DISABLE_PASSES"), 0);
+}
+END_TEST
+
 /* Inputs */
 
 static const char *const OVERWRITES[] = {
@@ -315,6 +351,8 @@ static const char *const OVERWRITES[] = {
     VERIFY " --rerun-failed 1 --json 1",
     "test v/" INT_0 "/desc.json --json graph-link",
     "test s.yaml --backend npu.yaml --json npu.yaml",
+    "test v --filter none --weights r/note --json r/note",
+    "test v --filter none --input x=r/note --html r/note",
     "merge 1 --json 1",
 };
 
@@ -354,6 +392,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_backend_of_ones_own_stands_by_its_claims);
     tcase_add_loop_test(tests, merged_shards_equal_the_whole_run, 0, COUNT_OF(RUNS));
     tcase_add_loop_test(tests, a_wrong_set_of_shards_is_refused, 0, COUNT_OF(STRANGERS));
+    tcase_add_loop_test(tests, shards_of_another_build_are_noted, 0, COUNT_OF(REBUILDS));
+    tcase_add_test(tests, a_mistyped_pass_is_bad_usage_and_no_verdict);
     tcase_add_loop_test(tests, no_input_is_overwritten, 0, COUNT_OF(OVERWRITES));
     tcase_add_test(tests, an_earlier_report_among_the_inputs_is_replaced);
 }

@@ -49,7 +49,7 @@ static const double INPUT[] = {-9, -1, 0, 1, 9, 0}, CLAMPED[] = {-2, -1, 0, 1, 2
 static const struct {
     const char *line, *text;
 } SUCCESSES[] = {
-    {"--version", "tosacheck 0.1.0\n"},
+    {"--version", "tosacheck 0.2.0\n"},
     {"--help", "  backends "},
     {"run --help", "Example:\n  tosacheck run"},
     {"test -h", "--shard I/N"},
@@ -110,11 +110,12 @@ static const struct {
     {"run model.json --input x", 3, "NAME=FILE.npy"},
     {"run model.json --input-shape x=2x", 3, "positive sizes"},
     {"run model.json --input-shape x=2x4", 3, "does not fit"},
-    {"run model.json --weights w.bin", 3, "--weights does not apply"},
+    {"run model.json --weights w.bin", 3, "w.bin: cannot open"},
+    {"run model.json --synthetic-weights", 3, "--synthetic-weights does not apply"},
     {"run model.json --backend avx521", 3, "did you mean 'avx512'?"},
     {"run model.json --backend all", 3, "only 'tosacheck test'"},
     {"test absent", 3, "absent: No such file"},
-    {"test cases --html x", 3, "unknown option '--html'"},
+    {"test cases --htlm x", 3, "unknown option '--htlm'"},
     {"test cases --exact=yes", 3, "takes no value"},
     {"test cases --shard 0/2", 3, "expected I/N"},
     {"test cases --shard 3/2", 3, "expected I/N"},

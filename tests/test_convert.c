@@ -11,6 +11,7 @@ static bool converts_faithfully(const Example *example, Version version)
 {
     const ExampleGraph built = example_build(example);
     ASSERT_OK(graph_validate(built.graph, LEVEL_NONE, &error), &error);
+    error.is_shortage = true; /* as an earlier failure may leave it */
     Graph *converted = graph_convert(built.graph, STATUS_OK, version, &error);
     if (converted) {
         Tensor inputs[COUNT_OF(built.inputs)];
@@ -25,6 +26,7 @@ static bool converts_faithfully(const Example *example, Version version)
                          conversion_caveat(built.graph, version) ? "POW" : "TRANSPOSE_CONV2D");
     } else {
         assert_error(&error, STATUS_UNSUPPORTED, "no faithful form");
+        ck_assert(!error.is_shortage);
     }
     graph_destroy(converted);
     graph_destroy(built.graph);
@@ -153,6 +155,63 @@ START_TEST(keeps_an_illegal_graph_illegal)
 }
 END_TEST
 
+static void count_finding(void *count, const Node *node, const char *rule, const Error *finding)
+{
+    ++*(int *)count;
+}
+
+START_TEST(an_illegal_graph_gains_no_fault)
+{
+    const Example bias = {OP_CONV2D,
+                          "BF16[1,1,1,1]; BF16[2,1,1,1]; FP32[1]; BF16[1]; BF16[1]",
+                          "FP32[1,1,1,2]",
+                          {PLAIN_WINDOW, .acc_type = DTYPE_FP32},
+                          "0.70"};
+    Graph *graph = example_build(&bias).graph;
+    ASSERT_FAILS(graph_validate(graph, LEVEL_NONE, &error), &error, STATUS_ILLEGAL, "1 values");
+    ASSERT_FAILS(graph_convert(graph, STATUS_ILLEGAL, TOSA_1_0, &error), &error, STATUS_UNSUPPORTED,
+                 "would gain a fault");
+    Builder builder = {graph_main(graph), &error}; /* the same rule, broken elsewhere */
+    build_op(&builder, OP_ABS, OPERANDS(build_input(&builder, "x", DTYPE_BOOL, &SHAPE(1))),
+             DTYPE_BOOL, NULL);
+    ck_assert(!graph_validate(graph, LEVEL_NONE, &error));
+    ASSERT_FAILS(graph_convert(graph, STATUS_ILLEGAL, TOSA_1_0, &error), &error, STATUS_UNSUPPORTED,
+                 "would gain a fault");
+    graph_destroy(graph);
+
+    const Example stride = {
+        OP_TRANSPOSE_CONV2D,
+        "INT8[1,1,1,1]; INT8[1,1,1,1]; INT32[1]; INT8[1]; INT8[1]",
+        "INT32[1,1,1,1]",
+        {.out_pad = INTS(0, 0, 0, 0), .stride = INTS(0, 1), .acc_type = DTYPE_INT32}};
+    graph = example_build(&stride).graph;
+    ASSERT_FAILS(graph_validate(graph, LEVEL_NONE, &error), &error, STATUS_ILLEGAL, "stride");
+    Graph *copy = graph_convert(graph, STATUS_ILLEGAL, TOSA_0_80, &error);
+    ASSERT_OK(copy, &error);
+    int count = 0;
+    ASSERT_FAILS(graph_validate_each(copy, LEVEL_NONE, count_finding, &count, &error), &error,
+                 STATUS_ILLEGAL, "stride");
+    ck_assert_int_eq(count, 1);
+    graph_destroy(copy);
+    graph_destroy(graph);
+}
+END_TEST
+
+START_TEST(open_sizes_do_not_let_a_wide_unsigned_type_through)
+{
+    const Example wide = {OP_RESCALE,
+                          "INT32[-1]; INT32[1] 1073741824; INT8[1] 30; INT32[1]; INT8[1]",
+                          "INT8[-1]",
+                          {SCALE32, .input_unsigned = true},
+                          "0.80"};
+    Graph *graph = example_build(&wide).graph;
+    ASSERT_FAILS(graph_validate(graph, LEVEL_NONE, &error), &error, STATUS_BAD_INPUT, "[?]");
+    ASSERT_FAILS(graph_convert(graph, STATUS_BAD_INPUT, TOSA_1_0, &error), &error,
+                 STATUS_UNSUPPORTED, "more than 16 bits");
+    graph_destroy(graph);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, keeps_the_worked_results_in_every_version, 0, VERSION_COUNT);
@@ -162,4 +221,6 @@ void add_tests(TCase *tests)
                         VERSION_COUNT);
     tcase_add_test(tests, refuses_a_branch_that_open_shapes_leave_unchecked);
     tcase_add_test(tests, keeps_an_illegal_graph_illegal);
+    tcase_add_test(tests, an_illegal_graph_gains_no_fault);
+    tcase_add_test(tests, open_sizes_do_not_let_a_wide_unsigned_type_through);
 }

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "harness/backends/built_in.h"
-#include "harness/file_stream.h"
+#include "harness/cases/file_stream.h"
 #include "harness/judge.h"
 #include "harness/test.h"
 #include "tests/support/clamp_case.h"

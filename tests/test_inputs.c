@@ -1,7 +1,7 @@
 /* The bounds here are worked out from the REQUIREs of the specification. */
 #include <math.h>
 
-#include "harness/inputs.h"
+#include "harness/cases/inputs.h"
 #include "ref/ref.h"
 #include "tests/support/testing.h"
 #include "tosa/builder.h"

@@ -126,9 +126,9 @@ END_TEST
 
 START_TEST(limits_depth)
 {
-    char text[LIMIT_SYNTAX_DEPTH + 1];
+    char text[DEEPEST_NESTING + 1];
     memset(text, '[', sizeof text);
-    ASSERT_FAILS(parse_bytes(text, sizeof text), &error, STATUS_LIMIT, "nested more than");
+    ASSERT_FAILS(parse_bytes(text, sizeof text), &error, STATUS_LIMIT, "nested 201 deep");
 }
 END_TEST
 

@@ -114,13 +114,17 @@ static const struct {
     {"%0 = arith.constant dense<\"0x010G\"> : tensor<2xi8>", STATUS_BAD_INPUT, "t:2:32: expected"},
     {"%0 = arith.constant dense<\"0x0102\"> : tensor<3xi8>", STATUS_BAD_INPUT, "2 bytes are not"},
     {"%0 = arith.constant dense<0> : tensor<?xi8>", STATUS_BAD_INPUT, "open shape"},
-    {"%0 = arith.constant dense<0> : tensor<999999x999999xi8>", STATUS_LIMIT, "over 16 GiB"},
+    {"%0 = arith.constant dense<0> : tensor<999999x999999xi8>", STATUS_LIMIT, "constant-bytes=16G"},
     {"%0 = arith.constant dense_resource<__elided__> : tensor<i8>", STATUS_BAD_INPUT, "left out"},
     {"%0 = arith.constant dense_resource<short> : tensor<i8>", STATUS_BAD_INPUT, "alignment"},
     {"%0 = arith.constant dense<0> : tensor<i64>", STATUS_UNSUPPORTED, "'i64' is not an element"},
     {"%0 = arith.addf %x, %x : tensor<2xf32>", STATUS_UNSUPPORTED, "'arith.addf' is not of the"},
     {"%0 = \"math.exp\"(%x)" UNARY, STATUS_UNSUPPORTED, "t:2:6: 'math.exp'"},
     {"%0 = tosa.dim %x", STATUS_UNSUPPORTED, "'tosa.dim' is not an operator of TOSA 1.0"},
+    {"%0 = tosa.matmul_t %x", STATUS_UNSUPPORTED, "'tosa.matmul_t' is not an operator"},
+    {"%0 = tosa.abss %x" UNARY, STATUS_BAD_INPUT, "did you mean 'abs'?"},
+    {"%0 = tosa.reverse %x {axis = 0 : i32, axis = 1 : i32}" UNARY, STATUS_BAD_INPUT,
+     "'axis' is given twice"},
     {"%0 = tosa.fully_connected %x", STATUS_UNSUPPORTED, "before TOSA 1.0"},
     {"%0 = tosa.negate %x" UNARY, STATUS_UNSUPPORTED, "operand 'input1_zp' is from before"},
     {"%0 = tosa.reshape %x {new_shape = array<i64: 2>}" UNARY, STATUS_UNSUPPORTED, "'new_shape'"},
@@ -144,7 +148,7 @@ START_TEST(refuses_bad_files)
     ASSERT_FAILS(try_text("!t = !t func.func @a(%x: !t) {return}"), &error, STATUS_LIMIT, "deep");
     char deep[1000] = "#a = ";
     memset(deep + 5, '[', sizeof deep - 6);
-    ASSERT_FAILS(try_text(deep), &error, STATUS_LIMIT, "nested more than");
+    ASSERT_FAILS(try_text(deep), &error, STATUS_LIMIT, "nested 201 deep");
 }
 
 static const char CUSTOM[] =

@@ -171,7 +171,7 @@ START_TEST(refuses_what_has_no_faithful_form)
     build_node(&builder, OP_WHILE_LOOP, (Operands){0}, (Operands){0}, &itself);
     builder.block = graph_main(builder.block->graph);
     build_node(&builder, OP_WHILE_LOOP, (Operands){0}, (Operands){0}, &itself);
-    ASSERT_FAILS(written(builder.block->graph, "f"), &error, STATUS_UNSUPPORTED, "nested over");
+    ASSERT_FAILS(written(builder.block->graph, "f"), &error, STATUS_UNSUPPORTED, "nesting=200");
 }
 
 void add_tests(TCase *tests)

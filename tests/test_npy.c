@@ -124,6 +124,13 @@ START_TEST(signless_takes_both_readings)
     assert_holds(&tensor, (Bytes)BYTES("\xc8\xc8"));
     path = array_file("<i2", false, "(2,)", (Bytes)BYTES("\xff\0\0\1"));
     ASSERT_FAILS(npy_read_signless(path, &tensor, &error), &error, STATUS_BAD_INPUT, "[1] is 256");
+    double reals[] = {200, -56};
+    const Bytes data = {(const uint8_t *)reals, sizeof reals};
+    ASSERT_OK(npy_read_signless(array_file("<f8", false, "(2,)", data), &tensor, &error), &error);
+    assert_holds(&tensor, (Bytes)BYTES("\xc8\xc8"));
+    reals[0] = 200.5;
+    ASSERT_FAILS(npy_read_signless(array_file("<f8", false, "(2,)", data), &tensor, &error), &error,
+                 STATUS_BAD_INPUT, "[0] is 200.5");
 }
 END_TEST
 
@@ -207,7 +214,7 @@ START_TEST(refuses_other_files)
 {
     Shape shape;
     ASSERT_FAILS(npy_read_shape(scratch_file("a.npz", "PK\3\4 and so on"), &shape, &error), &error,
-                 STATUS_BAD_INPUT, "an archive");
+                 STATUS_BAD_INPUT, "a zip archive, as .npz");
     ASSERT_FAILS(npy_read_shape(scratch_file("a.npy", "\x93NUMPY\1"), &shape, &error), &error,
                  STATUS_BAD_INPUT, "ends inside its header");
     ASSERT_FAILS(npy_read_shape(file_with_header(4, "{}", (Bytes)BYTES("")), &shape, &error),
@@ -215,7 +222,7 @@ START_TEST(refuses_other_files)
     const char *deep =
         WITH_SHAPE("(1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1)");
     ASSERT_FAILS(npy_read_shape(file_with_header(1, deep, (Bytes)BYTES("\1")), &shape, &error),
-                 &error, STATUS_LIMIT, "more than 32 dimensions");
+                 &error, STATUS_LIMIT, "past the limit rank=32");
 }
 END_TEST
 

@@ -38,6 +38,7 @@ static const struct {
     {"underruns", "faulty=wrong faulty=rejected", "output 'y': the plugin wrote before its start"},
     {"changes-input", "faulty=wrong faulty=rejected", "input 'x': the plugin changed it"},
     {"declines", "faulty=refused-legal faulty=unsupported", "TC_UNSUPPORTED: no, thanks"},
+    {"has-a-limit", "faulty=crash faulty=rejected", "TC_LIMIT"},
     {"bad-status", "faulty=crash faulty=rejected", "no tc_status"},
     {"aborts", "faulty=crash faulty=rejected", "signal 6"},
     {"exits", "faulty=crash faulty=rejected", "exited with status 0"},
@@ -74,6 +75,24 @@ START_TEST(a_bad_plugin_is_refused)
     setenv("FAULT", REFUSALS[_i][0], 1);
     ck_assert_int_eq(tosacheck("test a.json5 --backend faulty.so"), 3);
     ASSERT_CONTAINS(err, REFUSALS[_i][1]);
+}
+END_TEST
+
+START_TEST(a_crash_is_traced)
+{
+#define T "tensor<4xi8>"
+#define CLAMP " {min_val = -2 : i8, max_val = 2 : i8} : (" T ") -> " T "\n"
+    scratch_file("two.mlir", "func.func @main(%x: " T ") -> " T " {\n%a = tosa.clamp %x" CLAMP
+                             "%b = tosa.clamp %a" CLAMP "return %b : " T "\n}\n");
+    setenv("FAULT", "aborts", 1);
+    expect_exit("test two.mlir --backend faulty.so", 1, "operator 1 of 2, crashes when run alone");
+}
+END_TEST
+
+START_TEST(a_plugin_is_free_of_the_memory_limit)
+{
+    setenv("FAULT", "needs-all-memory", 1);
+    succeed("test a.json5 --backend faulty.so");
 }
 END_TEST
 
@@ -292,6 +311,8 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, set_up, NULL);
     tcase_add_loop_test(tests, each_fault_has_its_verdict, 0, COUNT_OF(FAULTS));
     tcase_add_loop_test(tests, a_bad_plugin_is_refused, 0, COUNT_OF(REFUSALS));
+    tcase_add_test(tests, a_crash_is_traced);
+    tcase_add_test(tests, a_plugin_is_free_of_the_memory_limit);
     tcase_add_test(tests, the_first_process_never_loads_a_plugin);
     tcase_add_test(tests, a_plugins_rounding_mode_does_not_reach_the_reference);
     tcase_add_test(tests, run_takes_a_plugin);

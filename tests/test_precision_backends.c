@@ -3,6 +3,7 @@
 
 #include "conformance/suite.h"
 #include "harness/backends/built_in.h"
+#include "harness/explain/explain.h"
 #include "harness/judge.h"
 #include "harness/precision/allowance.h"
 #include "harness/precision/step.h"
@@ -444,8 +445,37 @@ START_TEST(a_replay_has_the_time_limit_of_the_backend)
 }
 END_TEST
 
+static bool load_residual_net(const void *source, size_t index, Case *test, Error *failure)
+{
+    return case_load(test, "conformance/tests/caffe2_residual_int8", &(CaseOptions){0}, failure);
+}
+
+static void spoil_max_pool(const Step *step, Tensor *results)
+{
+    if (step->node->op == OP_MAX_POOL2D)
+        skip_the_end(step, results);
+}
+
+START_TEST(wrong_bits_in_a_lowered_net_name_its_layer)
+{
+    Judge judge = {.reference = &REFERENCE_BACKEND, .strictness.exact = true};
+    judge_reference(&judge, &(CaseStream){.count = 1, .load = load_residual_net}, 0);
+    ck_assert(judge.expected);
+    habits = (Habits){spoil_max_pool};
+    const Finding finding = judge_backend(&judge, &BACKEND);
+    Explanation explanation;
+    ck_assert(
+        explain_failure(&(Inquest){&judge, &finding, &BACKEND, true, INFINITY}, &explanation));
+    ck_assert_uint_eq(explanation.suspect_count, 1);
+    ck_assert_str_eq(explanation.suspects->op, "MAX_POOL2D");
+    ck_assert(strstr(explanation.where, "from Int8MaxPool '"));
+    judge_release(&judge);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, wrong_bits_in_a_lowered_net_name_its_layer);
     tcase_add_test(tests, a_backend_that_writes_zeros_passes_nothing_else);
     tcase_add_test(tests, a_backend_that_forgets_its_variables_fails);
     tcase_add_test(tests, a_backend_that_errs_where_operators_meet_fails);

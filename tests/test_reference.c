@@ -1,4 +1,5 @@
 #include <malloc.h>
+#include <stdlib.h>
 
 #include "ref/ref.h"
 #include "tests/support/control_graphs.h"
@@ -99,11 +100,12 @@ END_TEST
 START_TEST(ends_an_endless_loop)
 {
     graph = fibonacci_graph(0);
-    Reference *reference = prepare((RefOptions){.max_iterations = 1000});
+    setenv("TOSACHECK_LIMITS", "loop-iterations=1000", 1);
+    Reference *reference = prepare((RefOptions){0});
     int32_t n = 1, result;
     ASSERT_FAILS(ref_run(reference, &(Tensor){DTYPE_INT32, SHAPE(1), &n},
                          &(Tensor){DTYPE_INT32, SHAPE(1), &result}, &error),
-                 &error, STATUS_LIMIT, "1000 iterations");
+                 &error, STATUS_LIMIT, "loop-iterations=1000 ");
     finish(reference);
 }
 END_TEST
@@ -111,8 +113,10 @@ END_TEST
 START_TEST(ends_branches_that_double_at_each_depth)
 {
     graph = doubling_graph();
+    setenv("TOSACHECK_LIMITS", "nested-operators=1000", 1);
     Reference *reference = prepare((RefOptions){0});
-    ASSERT_FAILS(ref_run(reference, NULL, NULL, &error), &error, STATUS_LIMIT, "nested branches");
+    ASSERT_FAILS(ref_run(reference, NULL, NULL, &error), &error, STATUS_LIMIT,
+                 "nested-operators=1000 ");
     finish(reference);
 }
 END_TEST

@@ -163,6 +163,12 @@ START_TEST(a_bf16_product_that_overflows_is_not_fused)
     uint16_t moderate[] = {0xCD40, 0x4D80}; /* -1.5 * 2^27, 2^28 */
     check_dot_product(DTYPE_BF16, DTYPE_FP32, large, moderate, 2);
     check_dot_product(DTYPE_BF16, DTYPE_FP32, moderate, large, 2);
+
+    enum { LONG = 140000 }; /* so that the threads share the search for such a value */
+    static uint16_t late_large[LONG], late_moderate[LONG];
+    memcpy(late_large + LONG - 2, large, sizeof large);
+    memcpy(late_moderate + LONG - 2, moderate, sizeof moderate);
+    check_dot_product(DTYPE_BF16, DTYPE_FP32, late_large, late_moderate, LONG);
 }
 END_TEST
 
@@ -175,6 +181,36 @@ START_TEST(the_largest_int16_products_are_carried_in_time)
     }
     check_dot_product(DTYPE_INT16, DTYPE_INT48, least, greatest, COUNT_OF(least));
     check_dot_product(DTYPE_INT16, DTYPE_INT48, least, least, COUNT_OF(least));
+}
+END_TEST
+
+/* Two channels whose shifts lie on one side of 32 or across it, on values up to the largest legal.
+ */
+START_TEST(each_shift_of_rescale_gives_the_references_bits)
+{
+    enum { COUNT = 2 * 99 };
+    for (int shift = 2; shift < 62; shift++) {
+        RandomGraph graph = start_case("shift", shift, TOSA_1_0, TOSA_1_0);
+        const int64_t bound = INT64_C(1) << (shift < 32 ? shift - 1 : 31);
+        int32_t values[COUNT];
+        for (int i = 0; i < COUNT; i++)
+            values[i] = (int32_t)(i < 2   ? -bound
+                                  : i < 4 ? bound - 1
+                                          : pick(&graph, -bound, bound - 1));
+        Builder *builder = &graph.builder;
+        Value *input = add_input(&graph, DTYPE_INT32, &SHAPE(COUNT / 2, 2), values);
+        Value *multipliers =
+            build_vector(builder, "m", DTYPE_INT32, (Dim[]){INT32_MAX, 3 << 29}, 2);
+        Value *shifts = build_vector(builder, "s", DTYPE_INT8, (Dim[]){shift, shift + 1}, 2);
+        Value *zero = build_scalar(builder, "zero", DTYPE_INT32, 0);
+        const Attributes attributes = {.scale32 = true,
+                                       .per_channel = true,
+                                       .rounding_mode = _i ? ROUND_DOUBLE : ROUND_SINGLE};
+        build_output(builder,
+                     build_op(builder, OP_RESCALE, OPERANDS(input, multipliers, shifts, zero, zero),
+                              DTYPE_INT32, &attributes));
+        ck_assert(finish_case(&graph));
+    }
 }
 END_TEST
 
@@ -270,6 +306,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, large_tensors_give_the_references_bits);
     tcase_add_test(tests, a_bf16_product_that_overflows_is_not_fused);
     tcase_add_test(tests, the_largest_int16_products_are_carried_in_time);
+    tcase_add_loop_test(tests, each_shift_of_rescale_gives_the_references_bits, 0, 2);
     tcase_add_test(tests, data_that_breaks_a_require_is_harmless);
     tcase_add_test(tests, parameters_are_checked_at_each_run);
     tcase_add_test(tests, a_missing_tier_is_unavailable);

@@ -1,5 +1,7 @@
 /* Every operator on every available tier: worked examples, tensors large enough to be cut into
  * pieces and shared between threads, and control flow. */
+#include <stdlib.h>
+
 #include "tests/support/control_graphs.h"
 #include "tests/support/random_graph.h"
 #include "tests/support/testing.h"
@@ -68,6 +70,7 @@ static const Example LARGE[] = {
     SHIFT(OP_LOGICAL_RIGHT_SHIFT),
     {OP_POW, "@" WHOLE "; @[1,128,1]", "#" WHOLE, .version = "0.80"},
     {OP_MUL, "@" WHOLE "; @[1,1,257]; INT8[1]", "#" WHOLE},
+    {OP_SUB, "@[9,70,5,3]; @[9,1,5,1]", "#[9,70,5,3]"},
     {OP_SELECT, "BOOL[1,128,1]; @[2,1,257]; @" WHOLE, "#" WHOLE},
 
     {OP_ARGMAX, "@[3,50,300]", "#[3,300]", {.axis = 1}},
@@ -76,7 +79,10 @@ static const Example LARGE[] = {
     {OP_REDUCE_SUM, "@[9,1500,3]", "#[9,1,3]", {.axis = 1}},
     {OP_REDUCE_PRODUCT, "@[5,9000]", "#[1,9000]"},
     {OP_REDUCE_MAX, "@[33,1100]", "#[33,1]", {.axis = 1}},
+    {OP_REDUCE_SUM, "@[37,530]", "#[37,1]", {.axis = 1}},
     {OP_REDUCE_MIN, "@[3,50,257]", "#[3,1,257]", {.axis = 1, .nan_mode = NAN_IGNORE}},
+    {OP_REDUCE_MIN, "@[19,130]", "#[19,1]", {.axis = 1}},
+    {OP_REDUCE_ANY, "@[19,70]", "#[19,1]", {.axis = 1}},
     {OP_REDUCE_ALL, "@[9000,3]", "#[9000,1]", {.axis = 1}},
     {OP_MAX_POOL2D, "@[2,7,6,300]", "#[2,4,6,300]", {POOL}},
     {OP_AVG_POOL2D, "@[2,7,6,300]; @[1]; @[1]", "#[2,4,6,300]", {POOL}},
@@ -86,12 +92,14 @@ static const Example LARGE[] = {
 
     {OP_TRANSPOSE, "@[3,70,200]", "#[200,3,70]", {.perms = INTS(2, 0, 1)}},
     {OP_TRANSPOSE, "@[1100,2,3,35]", "#[35,3,2,1100]", {.perms = INTS(3, 2, 1, 0)}},
+    {OP_TRANSPOSE, "@[291,301]", "#[301,291]", {.perms = INTS(1, 0)}},
     {OP_REVERSE, "@[2,40000]", "#[2,40000]", {.axis = 1}},
     {OP_SLICE, "@[4,300,90]; SHAPE[3] 1 7 2; SHAPE[3] 3 200 80", "#[3,200,80]"},
     {OP_PAD, "@[200,170]; SHAPE[4] 1 2 3 0; @[1] 1", "#[203,173]"},
     {OP_TILE, "@[30,1,70]; SHAPE[3] 2 5 3", "#[60,5,210]"},
     {OP_CONCAT, "@[300,1]; @[300,170]", "#[300,171]", {.axis = 1}},
     {OP_GATHER, "@[3,5,8000]; =INT32[3,2] 4 4 0 1 2 3", "#[3,2,8000]"},
+    {OP_GATHER, "@[3,5,2]; =INT32[3,2] 4 4 0 1 2 3", "#[3,2,2]"},
     {OP_SCATTER, "@[3,5,8000]; =INT32[3,2] 4 2 0 1 2 3; @[3,2,8000]", "#[3,5,8000]"},
 };
 /* clang-format on */
@@ -150,6 +158,54 @@ START_TEST(gives_the_references_bits_on_large_tensors)
 }
 END_TEST
 
+/* Large enough to be stored past the cache, with a last job whose rows or columns are ragged. */
+static const Example STREAMED[] = {
+    {OP_TRANSPOSE, "INT8[2112,1987]", "INT8[1987,2112]", {.perms = INTS(1, 0)}},
+    {OP_TRANSPOSE, "FP16[3,704,1001]", "FP16[3,1001,704]", {.perms = INTS(0, 2, 1)}},
+    {OP_TRANSPOSE, "FP32[16,41,1603]", "FP32[1603,16,41]", {.perms = INTS(2, 0, 1)}},
+    {OP_TRANSPOSE, "FP32[41,16,1603]", "FP32[1603,16,41]", {.perms = INTS(2, 1, 0)}},
+};
+
+START_TEST(transposes_tensors_larger_than_the_cache)
+{
+    ck_assert(check_large(STREAMED[_i], &(Signature){0}, DATA_ORDINARY));
+}
+END_TEST
+
+/* Each graph's runs draw on three values, so that ties and a lone NaN are common. */
+START_TEST(extremes_keep_the_order_of_zeros_and_nans)
+{
+    static const char *const TYPES[] = {"FP16", "BF16", "FP32"};
+    Random random = random_stream(_i, "extremes");
+    Arena arena = {0};
+    for (int round = 0; round < 200; round++) {
+        const char *type = TYPES[round % 3];
+        const Example example = {round / 3 % 2 ? OP_REDUCE_MAX : OP_REDUCE_MIN,
+                                 arena_printf(&arena, &error, "%s[2,77]", type),
+                                 arena_printf(&arena, &error, "%s[2,1]", type),
+                                 {.axis = 1, .nan_mode = _i ? NAN_IGNORE : NAN_PROPAGATE}};
+        ExampleGraph built = example_build(&example);
+        ASSERT_OK(graph_validate(built.graph, LEVEL_NONE, &error), &error);
+        Tensor *input = &built.inputs[0];
+        const uint32_t sign = 1U << (DTYPES[input->type].bits - 1);
+        const uint32_t infinity = (uint32_t[]){0x7C00, 0x7F80, 0x7F800000}[round % 3];
+        const uint32_t magnitudes[] = {0, 0, 1, infinity - 1, infinity, infinity + 1};
+        uint32_t values[3];
+        for (size_t i = 0; i < COUNT_OF(values); i++)
+            values[i] =
+                magnitudes[random_bits(&random) % 6] | (random_bits(&random) % 2 ? sign : 0);
+        const size_t size = dtype_size(input->type);
+        for (Dim i = 0; i < tensor_count(input); i++) {
+            const uint64_t draw = random_bits(&random) % 64;
+            memcpy((char *)input->data + i * size, &values[draw ? draw % 2 : 2], size);
+        }
+        ck_assert(check_against_reference(built.graph, built.inputs, example.inputs));
+        graph_destroy(built.graph);
+    }
+    arena_release(&arena);
+}
+END_TEST
+
 static bool run_scalar(Program *program, DType type, void *input, void *output)
 {
     return runtime_run(program, &(Tensor){type, SHAPE(1), input}, &(Tensor){type, SHAPE(1), output},
@@ -179,10 +235,11 @@ END_TEST
 START_TEST(ends_an_endless_loop_and_then_runs_again)
 {
     Graph *graph = fibonacci_graph(0);
+    setenv("TOSACHECK_LIMITS", "loop-iterations=1000", 1);
     Program *program = compile_valid(graph);
     int32_t result;
     ASSERT_FAILS(run_scalar(program, DTYPE_INT32, &(int32_t){1}, &result), &error, STATUS_LIMIT,
-                 "10000000 loop iterations");
+                 "loop-iterations=1000 ");
     ASSERT_OK(run_scalar(program, DTYPE_INT32, &(int32_t){0}, &result), &error);
     finish(program, graph);
 }
@@ -191,8 +248,10 @@ END_TEST
 START_TEST(ends_branches_that_double)
 {
     Graph *graph = doubling_graph();
+    setenv("TOSACHECK_LIMITS", "nested-operators=1000", 1);
     Program *program = compile_valid(graph);
-    ASSERT_FAILS(runtime_run(program, NULL, NULL, &error), &error, STATUS_LIMIT, "blocks ran");
+    ASSERT_FAILS(runtime_run(program, NULL, NULL, &error), &error, STATUS_LIMIT,
+                 "nested-operators=1000 ");
     finish(program, graph);
 }
 END_TEST
@@ -214,6 +273,8 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, gives_each_worked_result, 0, (int)WORKED_EXAMPLE_COUNT);
     tcase_add_loop_test(tests, gives_the_references_bits_on_large_tensors, 0, COUNT_OF(LARGE));
+    tcase_add_loop_test(tests, transposes_tensors_larger_than_the_cache, 0, COUNT_OF(STREAMED));
+    tcase_add_loop_test(tests, extremes_keep_the_order_of_zeros_and_nans, 0, 2);
     tcase_add_test(tests, loops_any_number_of_times);
     tcase_add_test(tests, ends_an_endless_loop_and_then_runs_again);
     tcase_add_test(tests, ends_branches_that_double);

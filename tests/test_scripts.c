@@ -66,6 +66,27 @@ START_TEST(every_failure_is_counted)
 }
 END_TEST
 
+static const struct {
+    const char *counts; /* a file, its lines, and how many ran */
+    int status;
+    const char *line;
+} COUNTS[] = {
+    {"ref/a.c,60,60\nbase/a.c,100,85\nref/ops/b.c,40,35\n", 0, "180 of    200 lines  90.0%\n"},
+    {"ref/a.c,10000,9499\n", 1, "ref/           9499 of  10000 lines  94.9%, below 95%\n"},
+    {"ref/a.c,100,100\nbase/a.c,100,79\n", 1, "179 of    200 lines  89.5%, below 90%\n"},
+    {"base/a.c,100,100\n", 1, "ref/              0 of      0 lines   0.0%, below 95%\n"},
+};
+
+START_TEST(too_little_coverage_fails)
+{
+    char table[200];
+    snprintf(table, sizeof table, "filename,line_total,line_covered\n%s", COUNTS[_i].counts);
+    scratch_file("lines.csv", table);
+    assert_command("scripts/check-coverage \"$SCRATCH/lines.csv\"", COUNTS[_i].status,
+                   COUNTS[_i].line);
+}
+END_TEST
+
 START_TEST(missing_packages_are_named)
 {
     assert_command("CC=false scripts/install-deps --check build 2>&1", 1,
@@ -77,5 +98,6 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, includes_must_point_down, 0, COUNT_OF(INCLUDES));
     tcase_add_loop_test(tests, every_failure_is_counted, 0, COUNT_OF(PROGRAMS));
+    tcase_add_loop_test(tests, too_little_coverage_fails, 0, COUNT_OF(COUNTS));
     tcase_add_test(tests, missing_packages_are_named);
 }

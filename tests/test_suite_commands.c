@@ -1,4 +1,5 @@
 /* What test, gen and verify do with suites. */
+#include "base/memory.h"
 #include "tests/support/clamp_case.h"
 #include "tests/support/program.h"
 #include "tests/support/testing.h"
@@ -49,6 +50,47 @@ START_TEST(options_replace_what_a_suite_says_only_if_given)
 }
 END_TEST
 
+static const struct {
+    const char *suite, *line;
+    int status;
+    const char *text;
+} IN_VAIN[] = {
+    {"groups: [{operators: ADD, types: int32}, {operators: CONV2D, types: int32}]",
+     "test s.yaml --tosa-version 1.0", 3, "what this group asks for"},
+    {"{include: quick, profiles: PRO-INT, operators: EXP}", "test s.yaml a.yaml", 3,
+     "s.yaml: no operator and type"},
+    {"{operators: [CONV2D, ADD], types: int32}", "test s.yaml", 0, "names CONV2D, but no case"},
+    {"{kind: chains, operators: ABS, types: fp32, then: [ABS, EXP]}", "test s.yaml", 0,
+     "names EXP"},
+    {"{include: quick, operators: ABS, count: 50}", "test s.yaml", 0, "'count' does not apply"},
+};
+
+START_TEST(nothing_is_asked_for_in_vain_silently)
+{
+    scratch_file("s.yaml", IN_VAIN[_i].suite);
+    expect_exit(IN_VAIN[_i].line, IN_VAIN[_i].status, IN_VAIN[_i].text);
+}
+END_TEST
+
+START_TEST(two_cases_cannot_share_a_name)
+{
+    clamp_case("c/a.json5", (ClampCase){0});
+    succeed("gen c --output-dir v");
+    shell("cp -r v/a c && mkdir r");
+    expect_exit("gen c --output-dir w", 3, "both are named 'a'");
+    expect_exit("verify c --results r", 3, "both are named 'a'");
+}
+END_TEST
+
+START_TEST(gen_clears_what_was_left_beside_its_vectors)
+{
+    succeed("gen a.yaml --output-dir v");
+    scratch_file("v/.tosacheck-unfinished/part", "");
+    succeed("gen a.yaml --output-dir v");
+    succeed("test v");
+}
+END_TEST
+
 START_TEST(shards_make_up_the_whole)
 {
     succeed("gen quick --filter clamp --output-dir whole");
@@ -95,6 +137,9 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, test_takes_a_mixture_and_keeps_ids_apart);
     tcase_add_test(tests, a_skipped_case_covers_nothing);
     tcase_add_test(tests, options_replace_what_a_suite_says_only_if_given);
+    tcase_add_loop_test(tests, nothing_is_asked_for_in_vain_silently, 0, COUNT_OF(IN_VAIN));
+    tcase_add_test(tests, two_cases_cannot_share_a_name);
+    tcase_add_test(tests, gen_clears_what_was_left_beside_its_vectors);
     tcase_add_test(tests, shards_make_up_the_whole);
     tcase_add_test(tests, a_vector_keeps_its_data_set);
     tcase_add_test(tests, zeros_fail_a_long_sum);

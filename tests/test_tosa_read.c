@@ -1,4 +1,4 @@
-/* Expected values are worked out by hand from the layouts in docs/formats.md. */
+/* Expected values are worked out by hand from the layouts in docs/reference/graph-files.md. */
 #include <math.h>
 #include <stdio.h>
 

@@ -95,6 +95,9 @@ static const Example RULES[] = {
     {OP_RESHAPE, "INT8[4]; ?SHAPE[1]", "INT8[-1]", .status = STATUS_UNSUPPORTED, .message = "open"},
     {OP_SLICE, "INT8[4]; SHAPE[1] 3; SHAPE[1] 2", "INT8[2]", ILLEGAL("takes 2 from 3")},
     {OP_SLICE, "INT8[4]; SHAPE[1] 0; ?SHAPE[1]", "INT8[2,2]", ILLEGAL("give [?]")},
+    {OP_SLICE, "INT8[4]; ?SHAPE[1]; SHAPE[1] 3", "INT8[2]", ILLEGAL("give [3]")},
+    {OP_SLICE, "INT8[4]; ?SHAPE[1]; SHAPE[1] 3", "INT8[-1]"},
+    {OP_RESHAPE, "INT8[4]; ?SHAPE[2]", "INT8[9,2]", ILLEGAL("cannot reshape [4] to [9, 2]")},
     {OP_PAD, "INT8[4]; ?SHAPE[2]; INT8[1] 0", "INT8[2,2]", ILLEGAL("give [?]")},
     {OP_TILE, "INT8[2,2]; ?SHAPE[2]", "INT8[4]", ILLEGAL("give [?, ?]")},
     {OP_TILE, "INT8[4]; SHAPE[1] 4e18", "INT8[4]", ILLEGAL("fits no tensor")},
@@ -222,6 +225,11 @@ START_TEST(limits_nesting)
     ASSERT_OK(graph_validate(graph, LEVEL_NONE, &error), &error);
     graph_destroy(graph);
 
+    nest_blocks(258);
+    graph->version = TOSA_0_60;
+    ASSERT_FAILS(graph_validate(graph, LEVEL_NONE, &error), &error, STATUS_UNSUPPORTED, "deep");
+    graph_destroy(graph);
+
     nest_blocks(1);
     build_call(builder.block);
     assert_invalid(STATUS_ILLEGAL, "nested in itself");
@@ -246,6 +254,34 @@ START_TEST(checks_variables)
     for (int i = 0; i < 2; i++)
         build_node(&builder, OP_VARIABLE, (Operands){0}, (Operands){0}, &state);
     assert_invalid(STATUS_UNPREDICTABLE, "declared twice");
+
+    start_graph();
+    build_node(&builder, OP_VARIABLE, (Operands){0}, (Operands){0},
+               &(Attributes){.name = "v", .variable = &(Tensor){DTYPE_FP32, SHAPE(65536, 65536)}});
+    assert_invalid(STATUS_UNPREDICTABLE, "max_tensor_bytes");
+}
+END_TEST
+
+/* b = r; a or c = x; r = a */
+START_TEST(a_read_does_not_pass_a_write_of_its_variable)
+{
+    Value *x = start_graph(), *r = build_value(&builder, "r", DTYPE_FP32, &SHAPE(2));
+    static const char *const NAMES[] = {"a", "b", "c"};
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++)
+        build_node(&builder, OP_VARIABLE, (Operands){0}, (Operands){0},
+                   &(Attributes){.name = NAMES[i], .variable = &x->tensor});
+    build_node(&builder, OP_VARIABLE_WRITE, OPERANDS(r), (Operands){0}, &(Attributes){.name = "b"});
+    build_node(&builder, OP_VARIABLE_WRITE, OPERANDS(x), (Operands){0},
+               &(Attributes){.name = _i ? "a" : "c"});
+    build_node(&builder, OP_VARIABLE_READ, (Operands){0}, OPERANDS(r), &(Attributes){.name = "a"});
+    for (int turn = 0; turn < 2; turn++) { /* validation reorders the nodes */
+        if (_i)
+            ASSERT_FAILS(graph_validate(graph, LEVEL_8K, &error), &error, STATUS_UNSUPPORTED,
+                         "needed before a write");
+        else
+            ASSERT_OK(graph_validate(graph, LEVEL_8K, &error), &error);
+    }
+    graph_destroy(graph);
 }
 END_TEST
 
@@ -303,6 +339,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, refuses_what_is_not_a_graph);
     tcase_add_test(tests, limits_nesting);
     tcase_add_test(tests, checks_variables);
+    tcase_add_loop_test(tests, a_read_does_not_pass_a_write_of_its_variable, 0, 2);
     tcase_add_test(tests, reports_every_broken_rule);
     tcase_add_test(tests, finds_the_features_that_a_graph_needs);
 }

@@ -2,12 +2,13 @@
 #pragma once
 
 #include "tosa/graph.h"
+#include "tosa/rules/catalog.h"
 
 /* All zeros is none. It holds no pointers, so it can be sent between processes. */
 typedef struct {
     uint8_t versions;              /* a bit for each Version seen */
     uint64_t signatures[OP_COUNT]; /* a bit for each row of the operator's signatures */
-    uint64_t rules[OP_COUNT][2];   /* a bit for each of ERROR_RULES */
+    uint64_t rules[OP_COUNT][MAX_ERROR_RULES / 64]; /* a bit for each of ERROR_RULES */
 } Coverage;
 
 /* Validates the graph again. A valid one adds its signatures, an illegal one the rules it breaks.

@@ -42,6 +42,16 @@ static inline bool dtype_is_float(DType type)
     return type >= DTYPE_FP8E4M3;
 }
 
+static inline bool dtype_is_fp8(DType type)
+{
+    return type == DTYPE_FP8E4M3 || type == DTYPE_FP8E5M2;
+}
+
+static inline bool dtype_is_unsigned(DType type)
+{
+    return type == DTYPE_UINT8 || type == DTYPE_UINT16;
+}
+
 static inline const char *dtype_name(DType type)
 {
     return DTYPES[type].name;

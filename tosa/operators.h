@@ -143,11 +143,6 @@ static inline const char *op_name(Op op)
     return OPERATORS[op].name;
 }
 
-static inline bool op_is_constant(Op op)
-{
-    return op == OP_CONST || op == OP_CONST_SHAPE;
-}
-
 static inline Op constant_op(DType type, Version version)
 {
     return type == DTYPE_SHAPE && version >= TOSA_1_0 ? OP_CONST_SHAPE : OP_CONST;
@@ -173,3 +168,61 @@ static inline bool signature_exists_in(const Signature *signature, Version versi
 {
     return signature->since <= version && version <= signature->until;
 }
+
+/* Families */
+
+static inline bool op_is_constant(Op op)
+{
+    return op == OP_CONST || op == OP_CONST_SHAPE;
+}
+
+/* FULLY_CONNECTED too. */
+static inline bool op_is_convolution(Op op)
+{
+    return OPERATORS[op].signatures == OPERATORS[OP_CONV2D].signatures;
+}
+
+static inline bool op_is_pool(Op op)
+{
+    return op == OP_AVG_POOL2D || op == OP_MAX_POOL2D;
+}
+
+static inline bool op_is_fft(Op op)
+{
+    return op == OP_FFT2D || op == OP_RFFT2D;
+}
+
+/* The activations, SELECT, the comparisons and the conversions too. */
+static inline bool op_is_elementwise(Op op)
+{
+    return (op >= OP_CLAMP && op <= OP_GREATER_EQUAL) || op == OP_CAST || op == OP_RESCALE;
+}
+
+static inline bool op_is_comparison(Op op)
+{
+    return op == OP_EQUAL || op == OP_GREATER || op == OP_GREATER_EQUAL;
+}
+
+/* ARGMAX too. */
+static inline bool op_is_reduction(Op op)
+{
+    return op == OP_ARGMAX || (op >= OP_REDUCE_ALL && op <= OP_REDUCE_SUM);
+}
+
+static inline bool op_is_control_flow(Op op)
+{
+    return op == OP_COND_IF || op == OP_WHILE_LOOP;
+}
+
+static inline bool op_accesses_variable(Op op)
+{
+    return op == OP_VARIABLE_READ || op == OP_VARIABLE_WRITE;
+}
+
+static inline bool op_uses_variable(Op op)
+{
+    return op == OP_VARIABLE || op_accesses_variable(op);
+}
+
+/* The inputs of RESCALE. */
+enum { RESCALE_INPUT, RESCALE_MULTIPLIER, RESCALE_SHIFT, RESCALE_INPUT_ZP, RESCALE_OUTPUT_ZP };

@@ -6,7 +6,7 @@
 #define SAME(type) type, DTYPE_UNKNOWN, type, type
 #define MAPS(in, out) in, DTYPE_UNKNOWN, out, out
 
-enum { EITHER_PROFILE = PRO_INT | PRO_FP };
+enum { EITHER_PROFILE = ALL_PROFILES };
 
 const Signature ARGMAX_TYPES[] = {
     {MAPS(DTYPE_INT8, DTYPE_INT32), PRO_INT, ALWAYS},

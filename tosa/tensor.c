@@ -7,6 +7,16 @@
 #include "base/memory.h"
 #include "tosa/number.h"
 
+Dim common_divisor(Dim a, Dim b)
+{
+    while (b != 0) {
+        const Dim rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
 bool shape_equal(const Shape *a, const Shape *b)
 {
     if (a->rank != b->rank)
@@ -25,13 +35,23 @@ bool shape_is_open(const Shape *shape)
     return shape->rank == RANK_OPEN;
 }
 
-Dim shape_size(const Shape *shape)
+Dim axes_size(const Shape *shape, int begin, int end)
 {
     Dim size = 1;
-    for (int i = 0; i < shape->rank; i++)
+    for (int i = begin; i < end; i++)
         if (shape->dims[i] < 0 || __builtin_mul_overflow(size, shape->dims[i], &size))
             return -1;
-    return shape->rank == RANK_OPEN ? -1 : size;
+    return size;
+}
+
+Dim shape_size(const Shape *shape)
+{
+    return shape->rank == RANK_OPEN ? -1 : axes_size(shape, 0, shape->rank);
+}
+
+Dim size_from_end(const Shape *shape, int position)
+{
+    return position <= shape->rank ? shape->dims[shape->rank - position] : 1;
 }
 
 bool shape_merge(Shape *shape, const Shape *known)

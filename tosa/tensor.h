@@ -7,6 +7,23 @@
 /* A size, a coordinate or a count of elements. */
 typedef int64_t Dim;
 
+static inline Dim min_dim(Dim a, Dim b)
+{
+    return a < b ? a : b;
+}
+
+static inline Dim max_dim(Dim a, Dim b)
+{
+    return a > b ? a : b;
+}
+
+static inline Dim divide_up(Dim dividend, Dim divisor)
+{
+    return (dividend + divisor - 1) / divisor;
+}
+
+Dim common_divisor(Dim a, Dim b); /* the greatest */
+
 enum { MAX_RANK = 32 }; /* TOSA's own limit when no level is chosen */
 
 /* What a file leaves unstated. Validation fills these in, so nothing that runs has them. */
@@ -31,6 +48,12 @@ bool shape_is_open(const Shape *shape);
 
 /* The number of elements, or -1 if the shape is open, has a negative size, or overflows. */
 Dim shape_size(const Shape *shape);
+
+/* The same, of the axes from `begin` up to `end`. */
+Dim axes_size(const Shape *shape, int begin, int end);
+
+/* 1 is the last axis. Axes that a shape lacks have size 1. */
+Dim size_from_end(const Shape *shape, int position);
 
 /* Fills the open parts of `shape` from `known`. False, and no change, if they disagree. */
 bool shape_merge(Shape *shape, const Shape *known);

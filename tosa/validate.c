@@ -15,7 +15,7 @@ struct Validation {
     NameTable variables;
 };
 
-static void check_sizes(Check *check, const Value *value)
+void check_sizes(Check *check, const Value *value)
 {
     const Shape *shape = &value->tensor.shape;
     const int rank = shape->rank;
@@ -54,17 +54,8 @@ static bool any_is_open(const ValueList *values)
     return false;
 }
 
-static void check_node(Check check, Node *node)
+static void apply_rules(Check check, Node *node, const Tensor *const *inputs)
 {
-    Error error;
-    const Tensor **inputs =
-        arena_allocate(&check.validation->arena, node->inputs.count, sizeof(Tensor *), &error);
-    if (!inputs) {
-        check_abort(&check, &error);
-        return;
-    }
-    for (size_t i = 0; i < node->inputs.count; i++)
-        inputs[i] = &node->inputs.items[i]->tensor;
     check.node = node;
     check.attributes = &node->attributes;
     check.in = inputs;
@@ -79,6 +70,20 @@ static void check_node(Check check, Node *node)
     for (size_t i = 0; i < node->outputs.count; i++)
         if (!node->outputs.items[i]->undeclared)
             check_sizes(&check, node->outputs.items[i]);
+}
+
+static void check_node(Check check, Node *node)
+{
+    Error error;
+    const Tensor **inputs =
+        arena_allocate(&check.validation->arena, node->inputs.count, sizeof(Tensor *), &error);
+    if (!inputs) {
+        check_abort(&check, &error);
+        return;
+    }
+    for (size_t i = 0; i < node->inputs.count; i++)
+        inputs[i] = &node->inputs.items[i]->tensor;
+    apply_rules(check, node, inputs);
 }
 
 static void check_block(Check check, Block *block)
@@ -116,6 +121,11 @@ void check_callee(Check *check, Block *block)
         return;
     const int64_t nesting_depth = validation->depth + callee->nesting,
                   max_nesting = check->level.max_nesting;
+    if (check->version < TOSA_0_80 && nesting_depth >= max_nesting) { /* which has no such rule */
+        check_report(check, STATUS_UNSUPPORTED, "nesting must have an end",
+                     "blocks are nested more than %ld deep", max_nesting);
+        return;
+    }
     if (ERROR_IF(check, nesting_depth >= max_nesting, "blocks are nested more than %ld deep",
                  max_nesting))
         return;
@@ -180,6 +190,13 @@ bool graph_validate(Graph *graph, Level level, Error *error)
     return graph_validate_each(graph, level, NULL, NULL, error);
 }
 
+bool node_validate(const Graph *graph, Node *node, const Tensor *const *inputs, Error *error)
+{
+    Findings findings = {0};
+    apply_rules(start_check(graph, &findings), node, inputs);
+    return conclude(&findings, error);
+}
+
 bool node_validate_parameters(const Graph *graph, const Node *node, const Tensor *const *inputs,
                               Error *error)
 {
@@ -207,7 +224,7 @@ static Features node_needs(const Node *node)
 
 Features graph_needs(const Graph *graph, Features offered)
 {
-    const Features profiles = PRO_INT | PRO_FP;
+    const Features profiles = ALL_PROFILES;
     Features needs = 0;
     for (size_t b = 0; b < graph->blocks.count; b++) {
         const Block *block = graph->blocks.items[b];

@@ -1,4 +1,4 @@
-# IREE 3.14.0 on x86-64. docs/adapters.md says which cases this covers.
+# IREE 3.14.0 on x86-64. docs/reference/adapters.md says which cases this covers.
 format_version: 1
 entries:
   - case: "rescale/int8-int16.double/random/dynamic/2"

@@ -1,4 +1,4 @@
-# MLIR 22.1.8 on x86-64. docs/adapters.md says which cases this covers.
+# MLIR 22.1.8 on x86-64. docs/reference/adapters.md says which cases this covers.
 format_version: 1
 entries:
   - case: "chain/resize/int16/resize/int16-int48/0"
@@ -898,10 +898,6 @@ entries:
     verdict: refused-legal
     reason: "control flow may nest up to MAX_NESTING; nested control flow is not lowered"
   - case: "chain/cond_if/int8/transpose/int8/0"
-    backend: "mlir"
-    verdict: refused-legal
-    reason: "control flow may nest up to MAX_NESTING; nested control flow is not lowered"
-  - case: "chain/while_loop/bf16/cast/bf16-fp8e4m3/0"
     backend: "mlir"
     verdict: refused-legal
     reason: "control flow may nest up to MAX_NESTING; nested control flow is not lowered"

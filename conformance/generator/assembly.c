@@ -16,7 +16,7 @@ void assembly_start(Assembly *assembly, Case *test, Version version, Error *erro
 bool must_be_constant(const Recipe *recipe, size_t index)
 {
     const bool is_initial_value =
-        is_variable(recipe->op) && recipe->op != OP_VARIABLE_WRITE && index == 1;
+        op_uses_variable(recipe->op) && recipe->op != OP_VARIABLE_WRITE && index == 1;
     return recipe_is_parameter(recipe, index) || recipe->op == OP_CONST || is_initial_value;
 }
 
@@ -42,13 +42,13 @@ void assembly_emit(Assembly *assembly, const Recipe *recipe, Value *const *input
     Builder *builder = &assembly->builder;
     if (builder->failed)
         return;
-    if (recipe->op == OP_CONST || is_variable(recipe->op)) {
+    if (recipe->op == OP_CONST || op_uses_variable(recipe->op)) {
         outputs[0] = recipe->op == OP_CONST ? inputs[0] : emit_variable(builder, recipe, inputs);
         return;
     }
     for (size_t i = 0; i < recipe->output_count; i++)
         outputs[i] = build_value(builder, "result", recipe->out[i].type, &recipe->out[i].shape);
-    if (is_control_flow(recipe->op))
+    if (op_is_control_flow(recipe->op))
         emit_control_flow(builder, recipe, inputs, outputs);
     else
         build_node(builder, recipe->op, (Operands){inputs, recipe->input_count},

@@ -66,7 +66,8 @@ static Value *emit_nested_mix(Builder *builder, const Tensor *carried, int nesti
     return result;
 }
 
-/* while (n > 0) (n, a, b) = (n - 1, b, mix(a, b)), which hands b on unchanged. */
+/* while (n > 0) (n, a, b) = (n - 1, b, mix(a, b)), which hands b on unchanged. Some hand a on
+ * instead, to a later place: (n - 1, mix(a, b), a). */
 static Attributes emit_loop_blocks(Builder *builder, const Recipe *recipe, const Tensor *counter,
                                    int nesting)
 {
@@ -87,9 +88,10 @@ static Attributes emit_loop_blocks(Builder *builder, const Recipe *recipe, const
     loop.body_graph = enter_block(builder, "body", counter, &recipe->carried, v);
     Value *one = filled_like(builder, counter, 1);
     build_output(builder, build_op(builder, OP_SUB, OPERANDS(v[0], one), counter->type, NULL));
-    build_output(builder, v[2]);
+    const bool hands_on_a = recipe->nesting == 0 && recipe->number % 4 == 0;
+    build_output(builder, hands_on_a ? emit_mix(builder, v[1], v[2]) : v[2]);
     if (nesting == 0) {
-        build_output(builder, emit_mix(builder, v[1], v[2]));
+        build_output(builder, hands_on_a ? v[1] : emit_mix(builder, v[1], v[2]));
     } else { /* the same, as a loop that runs once */
         const Attributes inner = emit_loop_blocks(builder, recipe, counter, nesting - 1);
         Value *results[3];

@@ -73,7 +73,7 @@ static Shape kernel_of(const Recipe *recipe, size_t index)
 {
     const Op op = recipe->op;
     const Dim *input = recipe->in[0].shape.dims, *weight = recipe->in[1].shape.dims;
-    Shape kernel = recipe->in[is_convolution(op) ? 1 : 0].shape;
+    Shape kernel = recipe->in[op_is_convolution(op) ? 1 : 0].shape;
     if (op == OP_DEPTHWISE_CONV2D)
         return index == 0 ? SHAPE(1, weight[0], weight[1], 1) : SHAPE(weight[0], weight[1], 1, 1);
     if (op == OP_MATMUL)

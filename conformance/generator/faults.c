@@ -221,7 +221,7 @@ static bool change_blocks(Recipe *recipe, Arena *arena, Error *error)
 {
     (void)arena;
     (void)error;
-    if (is_control_flow(recipe->op) && one_in(recipe, 8))
+    if (op_is_control_flow(recipe->op) && one_in(recipe, 8))
         recipe->nesting = (int)level_limits(LEVEL_NONE, recipe->version).max_nesting;
     else
         recipe->flaw = (Flaw)pick(recipe, FLAW_TWO_CONDITIONS, FLAW_CONDITION_SIZE);
@@ -243,15 +243,15 @@ bool recipe_mutate(Recipe *recipe, Arena *arena, Error *error)
         return true;
     /* Older files leave these to the types. */
     Attributes *attributes = &recipe->attributes;
-    if (is_convolution(recipe->op) && op_has_attribute(recipe->op, ATTR_ACC_TYPE))
+    if (op_is_convolution(recipe->op) && op_has_attribute(recipe->op, ATTR_ACC_TYPE))
         attributes->acc_type = recipe->out[0].type;
     if (recipe->op == OP_RESCALE) {
         const bool has_flags = recipe->version == TOSA_0_80;
         const DType in_t = recipe->in[0].type, out_t = recipe->out[0].type;
-        attributes->input_unsigned = (has_flags && attributes->input_unsigned) ||
-                                     in_t == DTYPE_UINT8 || in_t == DTYPE_UINT16;
-        attributes->output_unsigned = (has_flags && attributes->output_unsigned) ||
-                                      out_t == DTYPE_UINT8 || out_t == DTYPE_UINT16;
+        attributes->input_unsigned =
+            (has_flags && attributes->input_unsigned) || dtype_is_unsigned(in_t);
+        attributes->output_unsigned =
+            (has_flags && attributes->output_unsigned) || dtype_is_unsigned(out_t);
     }
     return true;
 }

@@ -56,7 +56,7 @@ static Range integer_range(const Recipe *recipe, size_t index)
                        is_logical_shift && recipe->version < TOSA_1_0 ? 31 : DTYPES[type].bits - 1};
     if (index == 1 && op == OP_GATHER)
         return (Range){0, (double)recipe->in[0].shape.dims[1] - 1};
-    if (index == 2 && is_convolution(op))
+    if (index == 2 && op_is_convolution(op))
         return symmetric(room_for_bias(recipe));
     if (type != DTYPE_INT32 && type != DTYPE_INT48)
         return whole;
@@ -66,8 +66,9 @@ static Range integer_range(const Recipe *recipe, size_t index)
         return symmetric(floor(whole.high / (double)dot_product_length(recipe)));
     if ((op == OP_ADD || op == OP_SUB) && !shape_equal(&recipe->in[0].shape, &recipe->in[1].shape))
         return symmetric(floor(whole.high / 2));
-    const bool varies_its_width =
-        op == OP_RESCALE || op == OP_MUL || (op == OP_INTDIV && index == 1);
+    /* One MUL in three shifts a product that needs all 64 bits. */
+    const bool varies_its_width = op == OP_RESCALE || (op == OP_MUL && recipe->number % 3 != 1) ||
+                                  (op == OP_INTDIV && index == 1);
     if (varies_its_width && recipe->pattern == DATA_RANDOM && !one_in(recipe, 3))
         return symmetric(ldexp(1, (int)pick(recipe, 4, DTYPES[type].bits - 2)));
     return whole;
@@ -89,11 +90,11 @@ static double draw_special(const Filling *filling, Dim i)
     const DType type = filling->tensor->type;
     const bool is_laid_out = recipe->style == SHAPES_AUTO && type != DTYPE_SHAPE;
     Dim which = pick(recipe, 0, SPECIAL_COUNT - 1);
-    if (is_laid_out && is_elementwise(op)) { /* every pair */
+    if (is_laid_out && op_is_elementwise(op)) { /* every pair */
         which = filling->index == main_operand(op) ? i : i / SPECIAL_COUNT;
     } else if (is_laid_out &&
-               (is_reduction(op) || op == OP_MAX_POOL2D)) { /* a, b, a of every pair */
-        const bool by_rows = is_reduction(op) && recipe->attributes.axis == 1;
+               (op_is_reduction(op) || op == OP_MAX_POOL2D)) { /* a, b, a of every pair */
+        const bool by_rows = op_is_reduction(op) && recipe->attributes.axis == 1;
         const Dim pair = by_rows ? i / 3 : i % SPECIAL_PAIRS,
                   place = by_rows ? i % 3 : i / SPECIAL_PAIRS;
         which = place == 1 ? pair / SPECIAL_COUNT : pair;
@@ -150,7 +151,7 @@ static double draw_value(const Filling *filling, Dim i)
 {
     const Recipe *recipe = filling->recipe;
     const DType type = filling->tensor->type;
-    if (type == DTYPE_BOOL && is_reduction(recipe->op) && recipe->pattern != DATA_SPECIAL) {
+    if (type == DTYPE_BOOL && op_is_reduction(recipe->op) && recipe->pattern != DATA_SPECIAL) {
         const Dim length = filling->tensor->shape.dims[recipe->attributes.axis & (MAX_RANK - 1)];
         return one_in(recipe, length + 1) == (recipe->op == OP_REDUCE_ANY); /* so results vary */
     }

@@ -28,7 +28,7 @@ static bool has_ties(const Variant *variant)
 
 Pattern pattern_for(const Variant *variant, Pattern wanted)
 {
-    const bool has_steps = is_control_flow(variant->op) || is_variable(variant->op);
+    const bool has_steps = op_is_control_flow(variant->op) || op_uses_variable(variant->op);
     return wanted == DATA_RANDOM && has_steps && dtype_is_float(variant->types.in) ? DATA_SMALL
                                                                                    : wanted;
 }
@@ -38,17 +38,17 @@ static bool pattern_is_possible(const Plan *plan)
     const Op op = plan->variant->op;
     const DType type = plan->variant->types.in;
     const bool draws_its_shapes = plan->style == SHAPES_AUTO;
-    if (is_control_flow(op) || is_variable(op))
+    if (op_is_control_flow(op) || op_uses_variable(op))
         return plan->pattern <= DATA_SMALL;
     switch (plan->pattern) {
     case DATA_RANDOM:
     case DATA_SMALL: return true;
     case DATA_SPECIAL: return plan->style != SHAPES_LONG;
     case DATA_SWEEP:
-        return draws_its_shapes && is_elementwise(op) && op != OP_SELECT && type != DTYPE_BOOL &&
+        return draws_its_shapes && op_is_elementwise(op) && op != OP_SELECT && type != DTYPE_BOOL &&
                dtype_size(type) <= 2;
     case DATA_TIES: return has_ties(plan->variant);
-    case DATA_ACCUMULATOR: return is_dot_product(op) && !is_fft(op);
+    case DATA_ACCUMULATOR: return is_dot_product(op) && !op_is_fft(op);
     default:
         return draws_its_shapes && is_dot_product(op) && dtype_is_float(type) &&
                plan->form != FORM_SPLAT;
@@ -62,11 +62,12 @@ static bool style_is_possible(const Plan *plan)
     switch (plan->style) {
     case SHAPES_AUTO: return true;
     case SHAPES_VECTOR: return !is_shape;
-    case SHAPES_LONG: return is_dot_product(op) && !is_fft(op);
+    case SHAPES_LONG: return is_dot_product(op) && !op_is_fft(op);
     case SHAPES_GIVEN: return !is_shape && shape_suits(op, plan->version, plan->shape);
     default:
         /* An FFT at the limit takes too long, and nesting beyond it is an error. */
-        if (is_shape || is_fft(op) || (is_control_flow(op) && plan->style == SHAPES_BEYOND_LEVEL))
+        if (is_shape || op_is_fft(op) ||
+            (op_is_control_flow(op) && plan->style == SHAPES_BEYOND_LEVEL))
             return false;
         return fixed_rank(op) >= 4 || shape_suits(op, plan->version, &SHAPE(1, 1, 1, 1, 1, 1));
     }
@@ -83,8 +84,7 @@ static bool can_link(const Variant *variant)
 static bool form_is_possible(const Plan *plan)
 {
     const DType type = plan->variant->types.in;
-    return plan->form == FORM_INPUT || plan->version >= TOSA_0_80 ||
-           (type != DTYPE_UINT8 && type != DTYPE_UINT16);
+    return plan->form == FORM_INPUT || plan->version >= TOSA_0_80 || !dtype_is_unsigned(type);
 }
 
 bool plan_is_possible(const Plan *plan)

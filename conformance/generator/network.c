@@ -115,14 +115,24 @@ static bool try_recipe(const Network *network, Recipe *recipe)
     return ok;
 }
 
-/* After a TRANSPOSE, often the one that undoes it. */
-static const Pins *pin_inverse(const Network *network, const Step *step, Pins *pins,
-                               int32_t *inverse)
+/* Often what a compiler would merge with the step before: the TRANSPOSE that undoes another, or a
+ * pool that could take over the padding of a PAD. */
+static const Pins *pin_mergeable(const Network *network, const Step *step, Pins *pins,
+                                 int32_t *inverse)
 {
+    static const int32_t NO_PAD[4] = {0}, KERNEL[] = {2, 3}, STRIDE[] = {1, 1};
     const Recipe *last = network->last;
-    if (step->variant->op != OP_TRANSPOSE || !last || last->op != OP_TRANSPOSE ||
+    const Op op = step->variant->op;
+    const bool is_pool = op_has_attribute(op, ATTR_KERNEL);
+    if (!last || !(is_pool ? last->op == OP_PAD : op == OP_TRANSPOSE && last->op == op) ||
         step->source != &network->known[network->known_count - 1] || draw(network, 0, 2) == 0)
         return NULL;
+    if (is_pool) {
+        *pins =
+            (Pins){.values = {.pad = {NO_PAD, 4}, .kernel = {KERNEL, 2}, .stride = {STRIDE, 2}},
+                   .is_pinned = {[ATTR_PAD] = true, [ATTR_KERNEL] = true, [ATTR_STRIDE] = true}};
+        return pins;
+    }
     const Int32List perms = last->attributes.perms;
     for (size_t axis = 0; axis < perms.count; axis++)
         inverse[perms.items[axis]] = (int32_t)axis;
@@ -166,7 +176,7 @@ static Recipe *draw_step(Network *network, const Step *step, Known **sources)
                                                       : SHAPES_VECTOR;
     recipe->shape = step->source ? &step->source->tensor.shape : &shape;
     recipe->result_shape = step->result_shape;
-    recipe->pins = pin_inverse(network, step, &pins, inverse);
+    recipe->pins = pin_mergeable(network, step, &pins, inverse);
     recipe_draw_shapes(recipe);
 
     for (size_t i = 0; i < recipe->input_count; i++) {
@@ -222,7 +232,7 @@ static Known *add_step(Network *network, const Step *step)
         result =
             remember(network, outputs[i], recipe->out[i], recipe->op != OP_WHILE_LOOP || i > 0);
     network->last = recipe;
-    network->has_state |= is_variable(recipe->op);
+    network->has_state |= op_uses_variable(recipe->op);
     return result;
 }
 
@@ -269,7 +279,10 @@ bool attempt_chain(const Attempt *attempt)
         const bool can_join = first->tensor.type == second->tensor.type &&
                               shape_equal(&first->tensor.shape, &second->tensor.shape);
         Value *joined = can_join ? emit_mix(builder, first->value, second->value) : NULL;
-        build_output(builder, joined ? joined : first->value);
+        if (joined)
+            build_output(builder, joined);
+        if (!joined || draw(&network, 0, 1) == 0) /* and sometimes the whole graph */
+            build_output(builder, first->value);
     }
     return finish(&network);
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "conformance/generator/variants.h"
-#include "harness/case.h"
+#include "harness/cases/case.h"
 #include "tosa/rules/catalog.h"
 
 typedef enum {

@@ -9,7 +9,7 @@ static Shape draw_main_shape(const Recipe *recipe)
     if (recipe->style == SHAPES_GIVEN)
         return *recipe->shape;
     if (type == DTYPE_SHAPE)
-        return is_elementwise(recipe->op) ? (Shape){0} : draw_sizes(recipe, 1, 6);
+        return op_is_elementwise(recipe->op) ? (Shape){0} : draw_sizes(recipe, 1, 6);
     if (tests_level(recipe))
         return draw_sizes(recipe,
                           at_limit(recipe, level_limits(LEVEL_8K, recipe->version).max_rank), 3);
@@ -39,8 +39,8 @@ static Shape spread_factors(const Recipe *recipe, int rank, Dim count)
 
 Shape recipe_draw_factors(const Recipe *recipe, Op op, Dim count)
 {
-    if (is_fft(op)) {
-        const Dim even_part = count & -count, image = even_part < 64 ? even_part : 64;
+    if (op_is_fft(op)) {
+        const Dim even_part = count & -count, image = min_dim(even_part, 64);
         const Shape sides = spread_factors(recipe, 2, image);
         return SHAPE(count / image, sides.dims[0], sides.dims[1]);
     }
@@ -325,20 +325,20 @@ static void draw_common_attributes(Recipe *recipe)
         attributes->local_bound = recipe->pattern == DATA_SPECIAL || one_in(recipe, 2);
     /* TOSA holds an FFT to a local bound only on the test sets. On other data its own pseudocode
      * can miss it, since an FP32 angle gives no coefficient of exactly zero. */
-    if (is_fft(op) && !is_data_set(recipe->pattern))
+    if (op_is_fft(op) && !is_data_set(recipe->pattern))
         attributes->local_bound = false;
 }
 
 void recipe_draw_shapes(Recipe *recipe)
 {
     const Op op = recipe->op;
-    recipe->output_count = is_fft(op) ? 2 : 1;
+    recipe->output_count = op_is_fft(op) ? 2 : 1;
     for (size_t i = 0; i < COUNT_OF(recipe->out); i++)
         recipe->out[i] = (Tensor){.type = recipe->variant->types.out, .shape.rank = RANK_OPEN};
     draw_common_attributes(recipe);
     if (DRAWERS[op])
         DRAWERS[op](recipe);
-    else if (is_reduction(op))
+    else if (op_is_reduction(op))
         draw_reduction(recipe);
     else if (op_broadcasts(op))
         draw_broadcast(recipe);

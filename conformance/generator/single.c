@@ -1,11 +1,34 @@
 /* Cases of one operator, legal or not. */
 #include <string.h>
 
+#include "base/limits.h"
 #include "conformance/generator/attempts.h"
 #include "formats/tosa_document.h"
 #include "tosa/validate.h"
 
 enum { INVOCATIONS_WITH_STATE = 3, TRIES_FOR_A_WISH = 12, TRIES_FOR_ONE_FAULT = 400 };
+
+/* Of all attributes, only the lists bear on sizes. */
+static bool pins_sizes(const Plan *plan)
+{
+    for (const Attribute *which = OPERATORS[plan->variant->op].attributes; plan->pins && *which;
+         which++)
+        if (plan->pins->is_pinned[*which] && ATTRIBUTES[*which].kind == KIND_INT32_LIST)
+            return true;
+    return false;
+}
+
+/* A few digits of a stride or a padding can ask for minutes of work. */
+static bool admits_pinned(const Attempt *attempt, const Shape *shape)
+{
+    const Plan *plan = attempt->plan;
+    const Dim given = plan->style == SHAPES_GIVEN ? shape_size(plan->shape) : 0;
+    const Dim count = shape_size(shape);
+    return (count >= 0 &&
+            (count <= given || limit_admits(LIMIT_PINNED_ELEMENTS, (uint64_t)(count - given)))) ||
+           FAIL(attempt->error, STATUS_LIMIT, "the attributes make a tensor %s, %s",
+                shape_text(shape).text, past_limit(LIMIT_PINNED_ELEMENTS).text);
+}
 
 static Recipe *draw_recipe(const Attempt *attempt, const Variant *variant)
 {
@@ -16,6 +39,10 @@ static Recipe *draw_recipe(const Attempt *attempt, const Variant *variant)
     if (attempt->plan->kind == CASE_ERROR)
         recipe->number = (int)pick(recipe, 0, 11);
     recipe_draw_shapes(recipe);
+    for (size_t i = 0; i < recipe->input_count; i++)
+        if (attempt->plan->kind == CASE_OPERATOR && pins_sizes(attempt->plan) &&
+            !admits_pinned(attempt, &recipe->in[i].shape))
+            return NULL;
     return recipe_fill(recipe, arena, attempt->error) ? recipe : NULL;
 }
 
@@ -70,7 +97,13 @@ bool attempt_operator(const Attempt *attempt)
     assembly_start(&assembly, attempt->test, plan->version, attempt->error);
     assemble_alone(&assembly, recipe, apply_form(attempt, recipe), plan->form == FORM_DYNAMIC);
     if (assembly.builder.failed ||
-        (is_variable(recipe->op) && !invoke_again(&assembly, recipe, attempt)))
+        (op_uses_variable(recipe->op) && !invoke_again(&assembly, recipe, attempt)))
+        return false;
+
+    Graph *graph = attempt->test->graph;
+    if (pins_sizes(plan) &&
+        (!graph_validate(graph, LEVEL_NONE, attempt->error) ||
+         !admits_pinned(attempt, &graph_main(graph)->outputs.items[0]->tensor.shape)))
         return false;
 
     const Tensor *outputs = evaluate(attempt->test, false, attempt->error);

@@ -6,7 +6,7 @@ static char *name_of(Arena *arena, const Variant *variant, Error *error)
 {
     static const char *const ROUNDING[] = {"", "", ".inexact", ".double"};
     const Signature *types = &variant->types;
-    const bool has_weight = is_convolution(variant->op) && types->weight != types->in;
+    const bool has_weight = op_is_convolution(variant->op) && types->weight != types->in;
     const bool has_output =
         variant->op == OP_CAST || (types->out != types->in && types->out != DTYPE_BOOL);
     const bool has_acc = op_has_attribute(variant->op, ATTR_ACC_TYPE) &&
@@ -76,7 +76,7 @@ bool variants_list(Arena *arena, Version version, VariantList *variants, Error *
                 continue;
             if (op == OP_RESCALE)
                 ok = add_rescales(arena, version, *row, variants, error);
-            else if (is_control_flow(op))
+            else if (op_is_control_flow(op))
                 ok = add_control_flow(arena, op, variants, error);
             else
                 ok = add_variant(arena, variants, (Variant){.op = op, .types = *row}, error);
@@ -87,14 +87,13 @@ bool variants_list(Arena *arena, Version version, VariantList *variants, Error *
 
 bool variant_is_offered(const Variant *variant, Features offered)
 {
-    const Features profiles = PRO_INT | PRO_FP,
-                   needs = features_with_profiles(variant->types.needs);
+    const Features profiles = ALL_PROFILES, needs = features_with_profiles(variant->types.needs);
     return !(needs & ~profiles & ~offered) && (needs & profiles & offered);
 }
 
 size_t main_operand(Op op)
 {
-    return op == OP_SELECT || is_control_flow(op);
+    return op == OP_SELECT || op_is_control_flow(op);
 }
 
 int fixed_rank(Op op)
@@ -108,11 +107,12 @@ int fixed_rank(Op op)
 
 bool shape_suits(Op op, Version version, const Shape *shape)
 {
-    if (is_fft(op) && shape->rank == 3)
+    if (op_is_fft(op) && shape->rank == 3)
         return __builtin_popcountll((uint64_t)(shape->dims[1] * shape->dims[2])) == 1;
     if (fixed_rank(op) >= 0)
         return shape->rank == fixed_rank(op);
-    if (is_reduction(op) && version < (op == OP_ARGMAX ? TOSA_0_70 : TOSA_0_80) && shape->rank > 4)
+    if (op_is_reduction(op) && version < (op == OP_ARGMAX ? TOSA_0_70 : TOSA_0_80) &&
+        shape->rank > 4)
         return false;
     const bool needs_an_axis = op_has_attribute(op, ATTR_AXIS) || op == OP_PAD || op == OP_SLICE ||
                                op == OP_TILE || op == OP_TRANSPOSE ||
@@ -120,43 +120,8 @@ bool shape_suits(Op op, Version version, const Shape *shape)
     return shape->rank > 0 || !needs_an_axis;
 }
 
-bool is_convolution(Op op)
-{
-    return OPERATORS[op].signatures == OPERATORS[OP_CONV2D].signatures;
-}
-
 bool is_dot_product(Op op)
 {
-    return is_convolution(op) || is_fft(op) || op == OP_MATMUL || op == OP_AVG_POOL2D ||
+    return op_is_convolution(op) || op_is_fft(op) || op == OP_MATMUL || op == OP_AVG_POOL2D ||
            op == OP_REDUCE_SUM;
-}
-
-bool is_pool(Op op)
-{
-    return op == OP_AVG_POOL2D || op == OP_MAX_POOL2D;
-}
-
-bool is_fft(Op op)
-{
-    return op == OP_FFT2D || op == OP_RFFT2D;
-}
-
-bool is_reduction(Op op)
-{
-    return op == OP_ARGMAX || (op >= OP_REDUCE_ALL && op <= OP_REDUCE_SUM);
-}
-
-bool is_elementwise(Op op)
-{
-    return (op >= OP_CLAMP && op <= OP_GREATER_EQUAL) || op == OP_CAST || op == OP_RESCALE;
-}
-
-bool is_control_flow(Op op)
-{
-    return op == OP_COND_IF || op == OP_WHILE_LOOP;
-}
-
-bool is_variable(Op op)
-{
-    return op >= OP_VARIABLE && op <= OP_VARIABLE_READ;
 }

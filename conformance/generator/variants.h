@@ -17,8 +17,6 @@ bool variants_list(Arena *arena, Version version, VariantList *variants, Error *
 
 bool variant_is_offered(const Variant *variant, Features offered);
 
-/* Families of operators */
-
 /* The operand that a given shape, or an earlier result, stands for. */
 size_t main_operand(Op op);
 
@@ -27,11 +25,4 @@ int fixed_rank(Op op);
 
 bool shape_suits(Op op, Version version, const Shape *shape);
 
-bool is_convolution(Op op); /* with a bias: FULLY_CONNECTED too */
 bool is_dot_product(Op op); /* by the specification's precision rules */
-bool is_pool(Op op);
-bool is_fft(Op op);
-bool is_reduction(Op op); /* ARGMAX too */
-bool is_elementwise(Op op);
-bool is_control_flow(Op op);
-bool is_variable(Op op);

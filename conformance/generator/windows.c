@@ -21,7 +21,7 @@ static bool has_long_sums(const Recipe *recipe)
 
 static bool sums_channels(Op op)
 {
-    return is_convolution(op) && op != OP_DEPTHWISE_CONV2D;
+    return op_is_convolution(op) && op != OP_DEPTHWISE_CONV2D;
 }
 
 static void make_axis_plain(Window *window, int axis, Dim size)
@@ -44,9 +44,9 @@ static void stretch_to_level(const Recipe *recipe, Window *window)
     if (recipe->number % 3 == 0) {
         window->stride[axis] = at_limit(recipe, level.max_stride);
         window->input.dims[1 + axis] = is_transposed ? 2 : window->stride[axis] + 1;
-    } else if (recipe->number % 3 == 2 && !is_pool(recipe->op)) {
+    } else if (recipe->number % 3 == 2 && !op_is_pool(recipe->op)) {
         window->pad[2 * axis + (int)pick(recipe, 0, 1)] = kernel;
-    } else if (is_pool(recipe->op) || is_transposed) {
+    } else if (op_is_pool(recipe->op) || is_transposed) {
         window->kernel[axis] = kernel;
         window->input.dims[1 + axis] = is_transposed ? 1 : kernel + 1;
     } else {
@@ -145,7 +145,7 @@ static Dim enough_batches(const Recipe *recipe, Dim batches, Dim results_in_each
 {
     if (!is_data_set(recipe->pattern) || recipe->style == SHAPES_GIVEN || results_in_each < 1)
         return batches;
-    return (MIN_DOT_PRODUCTS + results_in_each - 1) / results_in_each;
+    return divide_up(MIN_DOT_PRODUCTS, results_in_each);
 }
 
 static Dim draw_output_channels(const Recipe *recipe)

@@ -1,4 +1,4 @@
-# Much more of everything, every pair of operators, and random graphs.
+# Much more of everything, every pair that can form a chain, and random graphs.
 format_version: 1
 include: standard
 groups:

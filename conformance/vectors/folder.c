@@ -8,15 +8,17 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
-#include "harness/case.h"
+#include "harness/cases/case.h"
 
 struct VectorFolder {
     const char *path, *staging, *manifest;
-    DIR *listing;     /* holds the lock against another gen */
-    bool was_missing; /* so a failure removes it again */
+    const char *staged_manifest; /* there only once all else is staged */
+    DIR *listing;                /* holds the lock against another gen */
+    bool was_missing;            /* so a failure removes it again */
     bool is_staging;
     Checksums existing; /* what it held before */
 
@@ -71,6 +73,47 @@ static bool lock(VectorFolder *folder, Error *error)
            FAIL(error, STATUS_SYSTEM, "%s: another gen is writing there", folder->path);
 }
 
+static bool move_into_place(const VectorFolder *folder, DIR *staged, const char *name, Error *error)
+{
+    errno = EEXIST;
+    return (faccessat(dirfd(folder->listing), name, F_OK, AT_SYMLINK_NOFOLLOW) != 0 &&
+            renameat(dirfd(staged), name, dirfd(folder->listing), name) == 0) ||
+           FAIL_ERRNO(error, "%s: cannot move '%s' into place", folder->path, name);
+}
+
+/* What makes a folder count as a case, or as vectors, goes last. */
+static bool move_all_into_place(const VectorFolder *folder, Error *error)
+{
+    DIR *staged = opendir(folder->staging);
+    if (!staged)
+        return FAIL_ERRNO(error, "%s: cannot open", folder->staging);
+    bool ok = true, has_descriptor = false;
+    for (const char *name; ok && (name = next_name(staged));) {
+        if (strcmp(name, CASE_DESCRIPTOR_NAME) == 0)
+            has_descriptor = true;
+        else if (strcmp(name, CHECKSUMS_NAME) != 0)
+            ok = move_into_place(folder, staged, name, error);
+    }
+    ok = ok && (!has_descriptor || move_into_place(folder, staged, CASE_DESCRIPTOR_NAME, error)) &&
+         move_into_place(folder, staged, CHECKSUMS_NAME, error);
+    closedir(staged);
+    return ok;
+}
+
+/* An earlier gen may have been stopped while it moved its files. */
+static bool finish_earlier_gen(const VectorFolder *folder, Error *error)
+{
+    struct stat info;
+    if (lstat(folder->staging, &info) != 0 || !S_ISDIR(info.st_mode))
+        return true;
+    if (access(folder->staged_manifest, F_OK) == 0 && !move_all_into_place(folder, error))
+        return false;
+    if (!remove_staging(folder))
+        return FAIL_ERRNO(error, "%s: cannot remove what an earlier gen left", folder->staging);
+    rewinddir(folder->listing);
+    return true;
+}
+
 static bool start_staging(VectorFolder *folder, Error *error)
 {
     for (const char *name; (name = next_name(folder->listing));)
@@ -93,8 +136,11 @@ VectorFolder *vector_folder_open(Arena *arena, const char *path, Error *error)
                              .staging = path_join(arena, path, UNFINISHED_VECTORS_NAME, error),
                              .manifest = path_join(arena, path, CHECKSUMS_NAME, error),
                              .mutex = PTHREAD_MUTEX_INITIALIZER};
-    const bool ok = folder->staging && folder->manifest &&
+    folder->staged_manifest =
+        path_join(arena, path, UNFINISHED_VECTORS_NAME "/" CHECKSUMS_NAME, error);
+    const bool ok = folder->staging && folder->manifest && folder->staged_manifest &&
                     arena_defer(arena, release, folder, error) && lock(folder, error) &&
+                    finish_earlier_gen(folder, error) &&
                     (access(folder->manifest, F_OK) != 0 ||
                      checksums_read(arena, folder->manifest, &folder->existing, error)) &&
                     (folder->existing.count > 0 || start_staging(folder, error));
@@ -162,16 +208,11 @@ static bool check_existing(const VectorFolder *folder, Error *error)
 
 static bool publish(VectorFolder *folder, Bytes manifest, Error *error)
 {
-    DIR *staged = opendir(folder->staging);
-    bool ok = staged || FAIL_ERRNO(error, "%s: cannot open", folder->staging);
-    for (const char *name; ok && (name = next_name(staged));)
-        ok = renameat(dirfd(staged), name, dirfd(folder->listing), name) == 0 ||
-             FAIL_ERRNO(error, "%s: cannot move '%s' into place", folder->path, name);
-    if (staged)
-        closedir(staged);
+    if (!file_write(folder->staged_manifest, manifest, error))
+        return false;
     /* From here on, a staging folder that stays is what marks the vectors as unfinished. */
     folder->is_staging = false;
-    return ok && file_write(folder->manifest, manifest, error) &&
+    return move_all_into_place(folder, error) &&
            (rmdir(folder->staging) == 0 || FAIL_ERRNO(error, "%s: cannot remove", folder->staging));
 }
 

@@ -74,7 +74,21 @@ static bool status_of(const Judge *judge, const Finding *finding, Status *status
     return judge->test.states_status || FAIL(error, *status, "%s", finding->message);
 }
 
-static bool write_case(const Generation *generation, const SelectedCase *selected, Yield *yield,
+static void print_notes(Generation *generation, const char *id, const Case *test)
+{
+    if (!test->has_synthetic_weights && test->source.lowered.notes.count == 0)
+        return;
+    FILE *log = generation->options->log;
+    pthread_mutex_lock(&generation->mutex);
+    progress_hide(&generation->progress);
+    fputs("NOTE ", log);
+    escape_print(log, id, ESCAPE_TERMINAL);
+    fputs(":\n", log);
+    case_print_notes(test, "    ", log);
+    pthread_mutex_unlock(&generation->mutex);
+}
+
+static bool write_case(Generation *generation, const SelectedCase *selected, Yield *yield,
                        Error *error)
 {
     Judge judge = {.reference = generation->options->reference,
@@ -89,6 +103,8 @@ static bool write_case(const Generation *generation, const SelectedCase *selecte
               vector_write(&vector, &generation->options->contents, generation->folder,
                            &yield->omission, error);
     yield->written = ok;
+    if (ok)
+        print_notes(generation, selected->id, &judge.test);
     ok = ok && (!judge.expected || write_companion(generation, &judge, vector, yield, error));
     judge_release(&judge);
     return ok;
@@ -183,8 +199,8 @@ static void print_summary(const Generation *generation, const Commit *commit)
 static bool generate(Arena *arena, const GenOptions *options, Error *error)
 {
     Generation generation = {.options = options, .mutex = PTHREAD_MUTEX_INITIALIZER};
-    if (!source_open(arena, options->source, &options->suite, &options->loading, &generation.stream,
-                     error) ||
+    if (!vector_source_open(arena, options->source, &options->suite, &options->loading,
+                            &generation.stream, error) ||
         !stream_select(&generation.stream, options->filter, options->shard, arena,
                        &generation.cases, error))
         return false;

@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "formats/npy.h"
 #include "formats/raw.h"
+#include "formats/text.h"
 
 /* The file that may hold the exit status of whatever ran the case, and the statuses it can give. */
 #define STATUS_NAME "status"
@@ -26,16 +27,16 @@ static bool read_status(Arena *arena, const char *folder, long *status, Error *e
     const char *path = path_join(arena, folder, STATUS_NAME, error);
     if (!path || !exists(path))
         return path != NULL;
+    enum { MOST_BYTES = 15 };
     Bytes content;
-    if (!file_map(arena, path, &content, error))
+    if (!text_read_file(arena, path, &content, error))
         return false;
-    char text[16] = "", *end;
-    if (content.size < sizeof text)
+    char text[MOST_BYTES + 1] = "", *end;
+    if (content.size <= MOST_BYTES)
         memcpy(text, content.data, content.size);
-    const char *number = text + (strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0); /* a BOM */
-    *status = strtol(number, &end, 10);
+    *status = strtol(text, &end, 10);
     end += strspn(end, " \t\r\n");
-    return (isdigit((unsigned char)number[*number == '-']) && end == text + content.size) ||
+    return (isdigit((unsigned char)text[*text == '-']) && end == text + content.size) ||
            FAIL(error, STATUS_BAD_INPUT, "%s: must hold only an exit status, such as 0 or 2", path);
 }
 
@@ -101,7 +102,9 @@ static bool take_result(Case *test, const char *folder, const char *name, const 
     if (read_result(&files, value, tensor, &error) &&
         arena_defer(&test->arena, free, tensor->data, &error))
         return true;
-    *fault = finding_of(VERDICT_WRONG, "output '%s': %s", value->name, error.message);
+    *fault = result_lacks_room(tensor, &error)
+                 ? finding_untested(&error)
+                 : finding_of(VERDICT_WRONG, "output '%s': %s", value->name, error.message);
     return false;
 }
 
@@ -146,7 +149,8 @@ Finding results_judge(Judge *judge, const char *folder)
     Error error;
     long status;
     if (!read_status(&judge->test.arena, folder, &status, &error))
-        return finding_of(VERDICT_WRONG, "%s", error.message);
+        return error.is_shortage ? finding_untested(&error)
+                                 : finding_of(VERDICT_WRONG, "%s", error.message);
     if (status == NOT_SUPPORTED)
         return finding_of(VERDICT_UNSUPPORTED, "its status is 77");
     if (status != UNSTATED && status != RAN && status != REFUSED)

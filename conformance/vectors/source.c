@@ -1,6 +1,7 @@
 #include "conformance/vectors/source.h"
 
-#include "harness/stored.h"
+#include "conformance/sources.h"
+#include "harness/cases/stored.h"
 #include "tosa/convert/convert.h"
 
 typedef struct {
@@ -50,18 +51,17 @@ static bool load_converted(const void *context, size_t index, Case *test, Error 
            (!source->suite.has_version || convert(test, source->suite.version, error));
 }
 
-bool source_open(Arena *arena, const char *name, const SuiteOptions *suite,
-                 const CaseOptions *loading, CaseStream *stream, Error *error)
+bool vector_source_open(Arena *arena, const char *name, const SuiteOptions *suite,
+                        const CaseOptions *loading, CaseStream *stream, Error *error)
 {
-    if (is_suite(name) && (loading->input_file_count > 0 || loading->input_shape_count > 0))
-        return FAIL(error, STATUS_BAD_INPUT,
-                    "%s: a suite makes its own inputs, so --input and --input-shape do not apply",
-                    name);
     if (is_suite(name))
-        return suite_open(arena, name, suite, stream, error);
+        return check_suits_suite(name, loading, error) &&
+               suite_open(arena, name, suite, stream, error);
     Source *source = arena_copy(arena, &(Source){.suite = *suite, .loading = *loading}, 1,
                                 sizeof *source, error);
-    if (!source || !stored_find(arena, name, &source->cases, error))
+    if (!source || !stored_find(arena, name, &source->cases, error) ||
+        !stored_check_names(&source->cases, error) ||
+        !stored_split_layers(arena, &source->cases, &loading->choices, error))
         return false;
     *stream = (CaseStream){source->cases.count, source, stored_name, load_converted};
     return true;

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "conformance/vectors/results.h"
-#include "harness/stored.h"
+#include "harness/cases/stored.h"
 
 typedef struct {
     StoredCases cases;
@@ -60,7 +60,8 @@ ExitStatus vectors_verify(const char *vectors, const char *results, const CaseOp
     Arena arena = {0};
     Verification verification = {.loading = loading, .results = results};
     ExitStatus status = EXIT_TROUBLE;
-    if (stored_find(&arena, vectors, &verification.cases, error)) {
+    if (stored_find(&arena, vectors, &verification.cases, error) &&
+        stored_check_names(&verification.cases, error)) {
         const CaseStream stream = {verification.cases.count, &verification, case_id, load_vouched};
         status = test_stream(&stream, &judging, error);
     }

@@ -7,7 +7,7 @@
 #include "formats/model.h"
 #include "formats/npy.h"
 #include "formats/raw.h"
-#include "harness/case_files.h"
+#include "harness/cases/output_names.h"
 #include "ref/ref.h"
 
 const char *const EXTRA_NAMES[EXTRA_COUNT] = {"mlir", "bin", "c", "hex"};
@@ -34,8 +34,9 @@ typedef bool Printer(const Writer *writer, const File *file, FILE *stream, Error
 
 static bool add_file(Writer *writer, const File *file, Printer *print, Error *error)
 {
+    const char *id = writer->vector->id;
     const char *path =
-        file->name ? path_join(&writer->arena, writer->vector->id, file->name, error) : NULL;
+        file->name && id ? path_join(&writer->arena, id, file->name, error) : file->name;
     MemoryFile memory;
     if (!path || !memory_file_open(&memory, error))
         return false;
@@ -90,7 +91,8 @@ static bool add_tensor(Writer *writer, const char *name, const Tensor *tensor, E
     if (!add_file(writer, &file, print_npy, error))
         return false;
     const int length = (int)(strlen(name) - strlen(".npy"));
-    file.stem = arena_printf(arena, error, "%s/%.*s", writer->vector->id, length, name);
+    const char *id = writer->vector->id;
+    file.stem = arena_printf(arena, error, "%s%s%.*s", id ? id : "", id ? "/" : "", length, name);
     for (size_t i = 0; file.stem && i < COUNT_OF(TENSOR_FORMS); i++) {
         if (!writer->contents->extras[TENSOR_FORMS[i].extra])
             continue;
@@ -231,6 +233,7 @@ bool vector_write(const Vector *vector, const Contents *contents, VectorFolder *
                                     .expected_status = vector->status,
                                     .is_vector = true,
                                     .is_generated = test->is_generated,
+                                    .has_synthetic_weights = test->has_synthetic_weights,
                                     .has_data_set = test->has_data_set,
                                     .data_set = test->data_set}};
     const bool ok = add_file(&writer, &(File){.name = FLATBUFFER_NAME}, print_graph, error) &&

@@ -16,7 +16,7 @@ typedef struct {
 } Contents;
 
 typedef struct {
-    const char *id; /* also its folder */
+    const char *id; /* also its folder; NULL for a case that has the whole folder */
     const Case *test;
     Status status;            /* STATUS_OK, STATUS_UNPREDICTABLE or STATUS_ILLEGAL */
     Tensor *const *expected;  /* by invocation and output; NULL unless the status is STATUS_OK */

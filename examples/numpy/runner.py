@@ -51,7 +51,8 @@ def evaluate(block: Any, values: dict[str, Any]) -> None:
 def main() -> None:
     path, output_folder = map(Path, sys.argv[1:])
     descriptor = json.loads(path.read_text())
-    graph = json.loads((path.parent / descriptor["tosa_file"]).read_text())
+    # Golden vectors name the flatbuffer, and have the JSON beside it.
+    graph = json.loads((path.parent / descriptor["tosa_file"]).with_suffix(".json").read_text())
     for run in descriptor.get("invocations", [descriptor]):
         files = zip(run["ifm_name"], run["ifm_file"], strict=True)
         values = {name: np.load(path.parent / file) for name, file in files}

@@ -226,9 +226,9 @@ static bool allocate(MlirLexer *lexer, MlirPlace place, Tensor *tensor, Arena *a
         mlir_fail(lexer, place, STATUS_BAD_INPUT, "a constant cannot have the open shape %s",
                   shape_text(&tensor->shape).text);
     if (count < 0 || (uint64_t)count > *bytes_left / size)
-        mlir_fail(lexer, place, STATUS_LIMIT, "with %s %s, the constants take over %" PRIu64 " GiB",
+        mlir_fail(lexer, place, STATUS_LIMIT, "with %s %s, the constants are %s",
                   dtype_name(tensor->type), shape_text(&tensor->shape).text,
-                  LIMIT_ALLOCATION_BYTES >> 30);
+                  past_limit(LIMIT_CONSTANT_BYTES).text);
     if (lexer->failed)
         return false;
     *bytes_left -= (uint64_t)count * size;

@@ -211,7 +211,7 @@ static Op identify(MlirLexer *lexer, const MlirOperation *operation)
     const Op op = strcmp(name, "arith.constant") == 0 ? OP_CONST
                   : strcmp(name, "tensor.cast") == 0  ? OP_IDENTITY
                                                       : mlir_op_named(name);
-    const size_t regions = op == OP_COND_IF || op == OP_WHILE_LOOP ? REGIONS_OF_CONTROL_FLOW : 0;
+    const size_t regions = op_is_control_flow(op) ? REGIONS_OF_CONTROL_FLOW : 0;
     if (op == OP_VARIABLE || strcmp(name, "tosa.yield") == 0 || strcmp(name, "func.return") == 0)
         mlir_fail(lexer, operation->place, STATUS_BAD_INPUT, "%s belongs %s", name,
                   op == OP_VARIABLE ? "in the module" : "at the end of its block");
@@ -362,7 +362,8 @@ void mlir_read_function(MlirLexer *lexer, const MlirOperation *function,
                   "the function must end by returning its %zu results", results);
         return;
     }
-    Reader reader = {.lexer = lexer, .graph = graph, .constant_bytes_left = LIMIT_ALLOCATION_BYTES};
+    Reader reader = {
+        .lexer = lexer, .graph = graph, .constant_bytes_left = limit_of(LIMIT_CONSTANT_BYTES)};
     const char **outputs = mlir_read_interface(lexer, function, true, results);
     name_interface(&reader, &body->arguments,
                    mlir_read_interface(lexer, function, false, body->arguments.count));

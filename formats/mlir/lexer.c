@@ -32,18 +32,22 @@ static size_t column_of(const MlirLexer *lexer, const char *at)
     return column;
 }
 
+static void stop_at(MlirLexer *lexer, MlirPlace place)
+{
+    error_locate(lexer->error, "%s%s%" PRIu32 ":%zu", lexer->source ? lexer->source : "",
+                 lexer->source ? ":" : "", place.line, column_of(lexer, place.at));
+    stop(lexer);
+}
+
 void mlir_fail(MlirLexer *lexer, MlirPlace place, Status status, const char *format, ...)
 {
     if (lexer->failed)
         return;
-    char cause[sizeof lexer->error->message];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(cause, sizeof cause, format, arguments);
+    error_set_list(lexer->error, status, format, arguments);
     va_end(arguments);
-    error_set(lexer->error, status, "%s%s%" PRIu32 ":%zu: %s", lexer->source ? lexer->source : "",
-              lexer->source ? ":" : "", place.line, column_of(lexer, place.at), cause);
-    stop(lexer);
+    stop_at(lexer, place);
 }
 
 void mlir_fail_expected(MlirLexer *lexer, const char *what)
@@ -58,8 +62,8 @@ void mlir_fail_expected(MlirLexer *lexer, const char *what)
 
 bool mlir_check(MlirLexer *lexer, bool succeeded)
 {
-    if (!succeeded)
-        mlir_fail(lexer, lexer->place, lexer->error->status, "%s", lexer->error->message);
+    if (!succeeded && !lexer->failed)
+        stop_at(lexer, lexer->place);
     return !lexer->failed;
 }
 
@@ -203,14 +207,15 @@ static bool at_alias(const MlirLexer *lexer)
 
 void mlir_follow_aliases(MlirLexer *lexer)
 {
-    for (int steps = 0; at_alias(lexer); steps++) {
+    for (unsigned depth = 1; at_alias(lexer); depth++) {
         const MlirPlace use = lexer->place;
         const char *name = mlir_take(lexer, lexer->kind, "an alias");
         const MlirPlace *definition = names_find(&lexer->aliases, name);
         if (!definition)
             mlir_fail(lexer, use, STATUS_BAD_INPUT, "the alias '%s' is not defined", name);
-        else if (steps == LIMIT_SYNTAX_DEPTH)
-            mlir_fail(lexer, use, STATUS_LIMIT, "aliases go more than %d deep", steps);
+        else if (!limit_admits(LIMIT_NESTING, depth))
+            mlir_fail(lexer, use, STATUS_LIMIT, "aliases go %u deep, %s", depth,
+                      past_limit(LIMIT_NESTING).text);
         else
             mlir_seek(lexer, *definition);
     }
@@ -255,9 +260,9 @@ bool mlir_list_continues(MlirLexer *lexer, size_t index, const char *closing)
 
 void mlir_descend(MlirLexer *lexer)
 {
-    if (++lexer->depth > LIMIT_SYNTAX_DEPTH)
-        mlir_fail(lexer, lexer->place, STATUS_LIMIT, "brackets are nested more than %d deep",
-                  LIMIT_SYNTAX_DEPTH);
+    if (!limit_admits(LIMIT_NESTING, (uint64_t)++lexer->depth))
+        mlir_fail(lexer, lexer->place, STATUS_LIMIT, "brackets are nested %d deep, %s",
+                  lexer->depth, past_limit(LIMIT_NESTING).text);
 }
 
 /* NULL unless the token opens a group. The "<=" of an affine set does not. */

@@ -3,7 +3,10 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/names.h"
+#include "base/suggest.h"
 #include "formats/mlir/dialect.h"
+#include "formats/tosa_schema.h"
 
 #define PUSH(lexer, list, item) ((void)MLIR_PUSH(lexer, (lexer)->arena, list, item))
 
@@ -77,12 +80,19 @@ static MlirPlace skip_location(MlirLexer *lexer)
 
 void mlir_parse_dictionary(MlirLexer *lexer, MlirNames *entries)
 {
+    Arena scratch = {0};
+    NameTable seen = {0};
     mlir_expect(lexer, "{");
     for (size_t i = 0; mlir_list_continues(lexer, i, "}"); i++) {
         const MlirPlace key = lexer->place;
         const char *name = mlir_take_name(lexer);
+        if (names_find(&seen, name))
+            mlir_fail(lexer, key, STATUS_BAD_INPUT, "the attribute '%s' is given twice", name);
+        if (!lexer->failed)
+            mlir_check(lexer, names_put(&seen, &scratch, name, entries, lexer->error));
         add_name(lexer, entries, name, mlir_accept(lexer, "=") ? skip_attribute(lexer) : key);
     }
+    arena_release(&scratch);
 }
 
 static void parse_attributes(MlirLexer *lexer, MlirOperation *operation)
@@ -410,17 +420,32 @@ static const struct {
     {"tosa.variable_write", parse_variable_write, NULL},
 };
 
+/* A misspelling is bad input rather than unsupported, or `test` would skip the case. */
+static void refuse_tosa_operation(MlirLexer *lexer, const MlirOperation *operation, size_t prefix)
+{
+    Suggestion suggestion = {.word = operation->name + prefix};
+    for (Op op = 0; op < OP_COUNT && !is_draft_operator(suggestion.word); op++)
+        if (op_exists_in(op, TOSA_1_0))
+            suggestion_consider(&suggestion, mlir_op_name(op).text + prefix);
+    mlir_fail(lexer, operation->place, suggestion.text[0] ? STATUS_BAD_INPUT : STATUS_UNSUPPORTED,
+              "'%s' is not an operator of TOSA 1.0%s", operation->name, suggestion.text);
+}
+
 void mlir_refuse_operation(MlirLexer *lexer, const MlirOperation *operation)
 {
     static const char *const RETIRED[] = {"tosa.fully_connected", "tosa.div", "tosa.int_div",
                                           "tosa.variable.read", "tosa.variable.write"};
-    const char *reason = strncmp(operation->name, "tosa.", strlen("tosa.")) == 0
-                             ? "is not an operator of TOSA 1.0"
+    const size_t prefix = strlen("tosa.");
+    const char *reason = strncmp(operation->name, "tosa.", prefix) == 0
+                             ? NULL
                              : "is not of the TOSA dialect; lower the function to TOSA first";
     for (size_t i = 0; i < COUNT_OF(RETIRED); i++)
         if (strcmp(operation->name, RETIRED[i]) == 0)
             reason = "is from before TOSA 1.0";
-    mlir_fail(lexer, operation->place, STATUS_UNSUPPORTED, "'%s' %s", operation->name, reason);
+    if (reason)
+        mlir_fail(lexer, operation->place, STATUS_UNSUPPORTED, "'%s' %s", operation->name, reason);
+    else
+        refuse_tosa_operation(lexer, operation, prefix);
 }
 
 static void parse_custom(MlirLexer *lexer, MlirOperation *operation)

@@ -1,8 +1,6 @@
 /* Finds the function to read in a file. */
-#include <stdlib.h>
 #include <string.h>
 
-#include "formats/buffer.h"
 #include "formats/mlir/attributes.h"
 #include "formats/mlir/function.h"
 #include "formats/mlir/mlir.h"
@@ -58,28 +56,6 @@ bool mlir_recognize(Bytes content)
         if (strncmp(start, OPENINGS[i], strlen(OPENINGS[i])) == 0)
             return true;
     return (start[0] == '#' || start[0] == '!') && start[1] >= 'A';
-}
-
-/* The content as UTF-8 without a byte order mark. `converted` holds it if it was UTF-16. */
-static bool as_utf8(Bytes *content, Buffer *converted, Error *error)
-{
-    Text text;
-    text_open_memory(&text, *content);
-    if (text.encoding == ENCODING_UTF8) {
-        if (content->size > 0)
-            *content = (Bytes){text.at, (size_t)(text.end - text.at)};
-        return true;
-    }
-    if (!buffer_reserve(converted, content->size / 2, error))
-        return false;
-    for (; text.current >= 0; text_advance(&text)) {
-        uint8_t bytes[4];
-        if (!buffer_append(converted, bytes, utf8_encode(text.current, bytes), error))
-            return false;
-    }
-    *content = (Bytes){converted->data, converted->size};
-    return text.current == TEXT_END ||
-           FAIL(error, STATUS_BAD_INPUT, "line %u is not valid UTF-16", text.line);
 }
 
 static void collect(MlirLexer *lexer, const MlirRegion *region, Module *module)
@@ -165,12 +141,11 @@ Graph *mlir_read(Bytes content, const char *source, Error *error)
         return NULL;
     graph->reshape_infers = true;
     graph->source = source ? arena_printf(&graph->arena, error, "%s", source) : NULL;
-    Buffer converted = {0};
+    Arena converted = {0};
     const bool ok = (graph->source || !source) &&
-                    (as_utf8(&content, &converted, error) ||
-                     FAIL_IN(error, "%s", source ? source : "the model")) &&
+                    text_as_utf8(&converted, &content, source ? source : "the model", error) &&
                     read_text(content, graph, error);
-    free(converted.data);
+    arena_release(&converted);
     if (ok)
         return graph;
     graph_destroy(graph);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/limits.h"
 #include "formats/mlir/dialect.h"
 
 /* Beside the signless spellings. Those without an "i" are storage of quantized types. */
@@ -64,7 +65,8 @@ static Shape take_shape(MlirLexer *lexer)
     }
     while (lexer->kind == MLIR_INTEGER || mlir_at(lexer, "?")) {
         if (shape.rank == MAX_RANK) {
-            mlir_fail(lexer, lexer->place, STATUS_UNSUPPORTED, "the rank is above %d", MAX_RANK);
+            mlir_fail(lexer, lexer->place, STATUS_LIMIT, "the rank is %s",
+                      past_limit(LIMIT_RANK).text);
             break;
         }
         shape.dims[shape.rank++] = take_size(lexer);

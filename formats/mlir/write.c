@@ -8,10 +8,7 @@
 #include "formats/mlir/mlir.h"
 #include "formats/mlir/print.h"
 
-enum {
-    MAX_BLOCK_COPIES = 1000,              /* a block is written out wherever it is used */
-    MAX_NESTING = LIMIT_SYNTAX_DEPTH / 2, /* leaves the reader room for the brackets of types */
-};
+enum { MAX_BLOCK_COPIES = 1000 }; /* a block is written out wherever it is used */
 
 typedef struct {
     const Graph *graph;
@@ -268,9 +265,12 @@ static void write_region(Writer *writer, const Block *block)
         REFUSE(writer, "there is no block '%s' that can be a region", block ? block->name : "");
         return;
     }
-    if (writer->depth > MAX_NESTING || ++writer->copies[block->index] > MAX_BLOCK_COPIES)
-        REFUSE(writer, "block '%s' is nested over %d deep or used over %d times", block->name,
-               MAX_NESTING, MAX_BLOCK_COPIES);
+    /* Twice the depth leaves the reader room for the brackets of types. */
+    if (!limit_admits(LIMIT_NESTING, 2 * (uint64_t)writer->depth))
+        REFUSE(writer, "block '%s' is nested %d deep, and twice that is %s", block->name,
+               writer->depth, past_limit(LIMIT_NESTING).text);
+    if (++writer->copies[block->index] > MAX_BLOCK_COPIES)
+        REFUSE(writer, "block '%s' is used over %d times", block->name, MAX_BLOCK_COPIES);
     put(writer, "{");
     new_line(writer);
     put(writer, "^bb0");
@@ -294,7 +294,7 @@ static void write_regions(Writer *writer, const Node *node)
 /* CONST has no custom form, and that of control flow cannot say all that an illegal graph can. */
 static void write_operator(Writer *writer, Names names, const Node *node)
 {
-    const bool has_regions = node->op == OP_COND_IF || node->op == OP_WHILE_LOOP;
+    const bool has_regions = op_is_control_flow(node->op);
     const bool is_generic =
         writer->form == MLIR_GENERIC_FORM || has_regions || node->op == OP_CONST;
     fprintf(writer->stream, is_generic ? "\"%s\"(" : "%s ", mlir_op_name(node->op).text);
@@ -365,7 +365,7 @@ static void write_node(Writer *writer, Names names, const Node *node)
         write_definition(writer, names, node->outputs.items[i]);
         put(writer, i + 1 < node->outputs.count ? ", " : " = ");
     }
-    if (node->op == OP_VARIABLE_READ || node->op == OP_VARIABLE_WRITE)
+    if (op_accesses_variable(node->op))
         write_access(writer, names, node);
     else
         write_operator(writer, names, node);

@@ -7,7 +7,7 @@
 #include "harness/backends/adapters.h"
 #include "harness/backends/claims.h"
 #include "harness/backends/exchange.h"
-#include "harness/subprocess.h"
+#include "harness/workers/subprocess.h"
 
 #define MODEL "tosa_reference_model"
 #define SETTING "TOSACHECK_ARM"
@@ -69,7 +69,8 @@ static bool set_runner(Arena *arena, const char *program, Backend *backend, Erro
     const Runner runner = {arena_copy(arena, command, COUNT_OF(command), sizeof *command, error),
                            ENVIRONMENT, .says_unpredictable = true};
     backend->settings = arena_copy(arena, &runner, 1, sizeof runner, error);
-    return command[0] && runner.command && backend->settings;
+    return command[0] && runner.command && backend->settings &&
+           LIST_PUSH(arena, &backend->files, command[0], error);
 }
 
 bool arm_adapter_open(Arena *arena, Backend *backend, Error *error)

@@ -8,6 +8,9 @@ extern const Backend REFERENCE_BACKEND;
 
 Backend runtime_backend(Tier tier);
 
+/* Finds a mistyped switch before a case is blamed for it. True for any backend but the runtime. */
+bool runtime_check_environment(const Backend *backend, Error *error);
+
 enum { BUILT_IN_COUNT = 1 + TIER_COUNT };
 Backend built_in_backend(int index);
 

@@ -73,7 +73,7 @@ static bool open_named(Arena *arena, const char *name, Backend *backend, Error *
 
 bool backend_open(Arena *arena, const char *name, Backend *backend, Error *error)
 {
-    if (!open_named(arena, name, backend, error))
+    if (!open_named(arena, name, backend, error) || !runtime_check_environment(backend, error))
         return false;
     backend->log = stderr;
     backend->choice = name;
@@ -98,9 +98,12 @@ static bool add_named(Arena *arena, BackendList *backends, const char *name, Err
         return backend_open(arena, name, &backend, error) &&
                add_once(arena, backends, backend, error);
     }
-    for (int i = 0; i < BUILT_IN_COUNT; i++)
-        if (!add_once(arena, backends, built_in_backend(i), error))
+    for (int i = 0; i < BUILT_IN_COUNT; i++) {
+        const Backend backend = built_in_backend(i);
+        if (!runtime_check_environment(&backend, error) ||
+            !add_once(arena, backends, backend, error))
             return false;
+    }
     return true;
 }
 

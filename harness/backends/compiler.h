@@ -3,7 +3,7 @@
 #pragma once
 
 #include "harness/backend.h"
-#include "harness/subprocess.h"
+#include "harness/workers/subprocess.h"
 
 #define COMPILER_MODULE_NAME "graphs.mlir"
 

@@ -10,7 +10,7 @@
 #include "formats/npy.h"
 #include "formats/raw.h"
 #include "harness/exit_status.h"
-#include "harness/subprocess.h"
+#include "harness/workers/subprocess.h"
 
 enum { DESCRIPTOR, GRAPH, OUTPUT_FOLDER, PLACEHOLDER_COUNT };
 static const char *const PLACEHOLDERS[] = {"{descriptor}", "{graph}", "{output_dir}"};
@@ -175,9 +175,13 @@ static bool read_result(Exchange *exchange, const char *name, const Value *value
     Tensor result = {output->type, output->shape, NULL};
     Error fault;
     if (!(exchange->runner->raw_tensors ? raw_read_bytes : read)(path, &result, &fault)) {
+        if (fault.is_shortage)
+            return FAIL_OUT_OF_MEMORY(exchange->error);
         /* The folder's name is random, and it is about to go. */
         const bool has_path = strncmp(fault.message, path, strlen(path)) == 0;
-        return FAIL(exchange->error, STATUS_FAULTY, "output '%s': %s", value->name,
+        return FAIL(exchange->error,
+                    result_lacks_room(output, &fault) ? STATUS_LIMIT : STATUS_FAULTY,
+                    "output '%s': %s", value->name,
                     fault.message + (has_path ? strlen(path) - strlen(name) : 0));
     }
     memcpy(output->data, result.data, tensor_bytes(output));

@@ -162,7 +162,7 @@ bool iree_adapter_open(Arena *arena, Backend *backend, Error *error)
         .version = TOSA_1_0,
         .graph_file = COMPILER_MODULE_NAME,
         .batch_size = 32,
-        /* docs/adapters.md says why. */
+        /* docs/reference/adapters.md says why. */
         .features = ALL_FEATURES & ~(EXT_INT4 | EXT_FP8E4M3 | EXT_FP8E5M2 | EXT_INEXACTROUND),
         .level = LEVEL_8K,
         .calls = &COMPILER_CALLS,
@@ -180,5 +180,6 @@ bool iree_adapter_open(Arena *arena, Backend *backend, Error *error)
                                    "set " SETTING " to the folder of iree-compile",
                                    error);
     backend->description = arena_printf(arena, error, "IREE on the CPU, with %s", iree->compile);
-    return backend->description;
+    return backend->description && LIST_PUSH(arena, &backend->files, iree->compile, error) &&
+           LIST_PUSH(arena, &backend->files, iree->run, error);
 }

@@ -8,9 +8,9 @@
 #include "formats/yaml.h"
 #include "harness/backends/claims.h"
 #include "harness/backends/exchange.h"
-#include "harness/subprocess.h"
+#include "harness/workers/subprocess.h"
 
-enum { FORMAT_VERSION = 1, DEFAULT_TIMEOUT = 60 };
+enum { FORMAT_VERSION = 1 };
 
 static bool located(const Item *item, Error *error)
 {
@@ -58,7 +58,8 @@ static bool read_claims(const Item *list, Claim *claim, Backend *backend, Error 
 static bool read_version(const Item *item, Backend *backend, Error *error)
 {
     double number;
-    if (!item || !item_real(item, &number, error))
+    Error not_a_number; /* apart, since the command prints whatever is left in `error` */
+    if (!item || !item_real(item, &number, &not_a_number))
         return read_claim(item, claim_version, backend, error);
     char word[32];
     snprintf(word, sizeof word, "%g", number);
@@ -129,6 +130,19 @@ static bool read_runner(Arena *arena, const Item *root, const char *path, Backen
     return runner->folder && read_command(arena, item_member(root, "command"), runner, error);
 }
 
+/* The program may be only an interpreter, so any word of the command may name the backend's code.
+ */
+static bool list_files(Arena *arena, const char *path, Backend *backend, Error *error)
+{
+    const Runner *runner = backend->settings;
+    for (const char *const *word = runner->command; *word; word++) {
+        const char *file = path_join(arena, runner->folder, *word, error);
+        if (!file || !LIST_PUSH(arena, &backend->files, file, error))
+            return false;
+    }
+    return LIST_PUSH(arena, &backend->files, path, error);
+}
+
 bool manifest_open(Arena *arena, const char *path, Backend *backend, Error *error)
 {
     static const BackendCalls CALLS = {.execute = exchange_execute};
@@ -146,5 +160,6 @@ bool manifest_open(Arena *arena, const char *path, Backend *backend, Error *erro
            (backend->features || FAIL_AT(profiles, error, "'profiles' is empty")) &&
            read_claims(item_member(root, "extensions"), claim_extension, backend, error) &&
            read_timeout(item_member(root, "timeout"), backend, error) &&
-           read_runner(arena, root, path, backend, error);
+           read_runner(arena, root, path, backend, error) &&
+           list_files(arena, path, backend, error);
 }

@@ -46,8 +46,7 @@ static bool uses_fp8(const Graph *graph)
     for (size_t b = 0; b < graph->blocks.count; b++) {
         const ValueList *values = &graph->blocks.items[b]->values;
         for (size_t i = 0; i < values->count; i++)
-            if (values->items[i]->tensor.type == DTYPE_FP8E4M3 ||
-                values->items[i]->tensor.type == DTYPE_FP8E5M2)
+            if (dtype_is_fp8(values->items[i]->tensor.type))
                 return true;
     }
     return false;
@@ -241,7 +240,7 @@ bool mlir_adapter_open(Arena *arena, Backend *backend, Error *error)
         .version = TOSA_1_0,
         .graph_file = COMPILER_MODULE_NAME,
         .batch_size = 64,
-        /* docs/adapters.md says why. */
+        /* docs/reference/adapters.md says why. */
         .features = ALL_FEATURES & ~(EXT_VARIABLE | EXT_INEXACTROUND),
         .level = LEVEL_NONE,
         .calls = &COMPILER_CALLS,
@@ -253,5 +252,5 @@ bool mlir_adapter_open(Arena *arena, Backend *backend, Error *error)
             arena, backend, &search,
             "install mlir-22-tools, or set " SETTING " to the folder of mlir-opt", error);
     backend->description = arena_printf(arena, error, "upstream MLIR, with %s", mlir->opt);
-    return backend->description;
+    return backend->description && LIST_PUSH(arena, &backend->files, mlir->opt, error);
 }

@@ -3,6 +3,7 @@
 
 #include "harness/backends/built_in.h"
 #include "harness/escape.h"
+#include "runtime/dfloat11.h"
 
 typedef struct {
     Tier tier;
@@ -12,22 +13,23 @@ typedef struct {
 static const Variant VARIANTS[TIER_COUNT] = {
     {TIER_PORTABLE, "the compiled runtime, in plain C"},
     {TIER_AVX2, "the compiled runtime, with AVX2"},
-    {TIER_AVX512, "the compiled runtime, with AVX-512 and VNNI"},
+    {TIER_AVX512, "the compiled runtime, with AVX-512"},
     {TIER_NEON, "the compiled runtime, with Arm's dot-product instructions"},
 };
 
-static void *compile(const Backend *backend, const Graph *graph, Threads *threads, Error *error)
+static bool read_disabled(Passes *passes, Error *error)
 {
     static const char SWITCH[] = "TOSACHECK_DISABLE_PASSES";
+    const char *list = getenv(SWITCH);
+    return passes_named(list ? list : "", passes, error) || FAIL_IN(error, "%s", SWITCH);
+}
+
+static void *compile(const Backend *backend, const Graph *graph, Threads *threads, Error *error)
+{
     const Variant *variant = backend->settings;
     RuntimeOptions options = {variant->tier, threads, .times_steps = backend->profile != NULL,
                               .custom = backend->custom};
-    const char *disabled = getenv(SWITCH);
-    if (disabled && !passes_named(disabled, &options.disabled, error)) {
-        error_locate(error, "%s", SWITCH);
-        return NULL;
-    }
-    return runtime_compile(graph, &options, error);
+    return read_disabled(&options.disabled, error) ? runtime_compile(graph, &options, error) : NULL;
 }
 
 static bool run(void *compiled, const Tensor *inputs, Tensor *outputs, Error *error)
@@ -40,12 +42,19 @@ static void release(void *compiled)
     runtime_destroy(compiled);
 }
 
+static bool decode(const Backend *backend, const CodedGroup *group, Threads *threads,
+                   uint16_t *weights, Error *error)
+{
+    const Variant *variant = backend->settings;
+    return runtime_decode_group(group, variant->tier, threads, weights, error);
+}
+
 static void print_step(FILE *stream, const StepReport *step, bool with_time)
 {
     fprintf(stream, "%-11s", "step");
     if (with_time)
         fprintf(stream, "%10.3f ms %7" PRId64 " x  ", step->seconds * 1e3, step->runs);
-    fprintf(stream, "%-14s", step->kernel);
+    fprintf(stream, "%-13s ", step->kernel);
     for (size_t i = 0; i < step->group.count; i++)
         fprintf(stream, "%s%s", i ? " + " : "", op_name(step->group.items[i]->op));
     const ValueList *outputs = &step->group.items[step->group.count - 1]->outputs;
@@ -84,10 +93,16 @@ static void describe(const Backend *backend, const Graph *graph, void *compiled,
         print_block(stream, compiled, graph->blocks.items[b], backend->profile != NULL);
 }
 
+bool runtime_check_environment(const Backend *backend, Error *error)
+{
+    Passes passes;
+    return backend->obstacle || backend->calls->compile != compile || read_disabled(&passes, error);
+}
+
 Backend runtime_backend(Tier tier)
 {
     static const BackendCalls CALLS = {
-        .compile = compile, .run = run, .release = release, .describe = describe};
+        .compile = compile, .run = run, .release = release, .describe = describe, .decode = decode};
     return (Backend){
         .name = tier_name(tier),
         .description = VARIANTS[tier].description,

@@ -59,11 +59,6 @@ static Standing standing_for(const Surveyor *surveyor, DType type, Standing stan
 
 /* Steps at which a small change to an input may make a large one */
 
-static bool is_comparison(Op op)
-{
-    return op == OP_EQUAL || op == OP_GREATER || op == OP_GREATER_EQUAL;
-}
-
 static bool comparison_may_tip(const Step *step, double ratio)
 {
     const double margin =
@@ -112,7 +107,7 @@ static bool may_tip(const Step *step, double limit)
     const Op op = step->node->op;
     if (!dtype_is_float(step->node->signature->in))
         return false;
-    if (is_comparison(op))
+    if (op_is_comparison(op))
         return comparison_may_tip(step, peak_error_ratio(limit));
     const bool to_integer = op == OP_CAST && !dtype_is_float(step->out->type);
     if (op != OP_ARGMAX && op != OP_CEIL && op != OP_FLOOR && !to_integer)
@@ -162,7 +157,7 @@ static bool pass_through(const Step *step, double limit, Certainty *certainty)
 static double note_result(Surveyor *surveyor, const Step *step, Certainty certainty)
 {
     const Op op = step->node->op;
-    const bool is_choice = op == OP_ARGMAX || is_comparison(op);
+    const bool is_choice = op == OP_ARGMAX || op_is_comparison(op);
     surveyor->survey->has_open_choice |= is_choice && certainty == CERTAINTY_OPEN;
     if (surveyor->limit_is_given || is_choice ||
         for_type(step->out->type, certainty) == CERTAINTY_FIXED)
@@ -179,7 +174,7 @@ static bool visit_nested(Surveyor *surveyor, const Step *step)
     Standing *nested = &surveyor->nested;
     if (op == OP_VARIABLE_READ)
         *nested = weaker(*nested, standing_for(surveyor, step->out->type, surveyor->variables));
-    if (op == OP_VARIABLE_READ || op == OP_VARIABLE_WRITE || op_is_control_flow(op))
+    if (op_accesses_variable(op) || op_is_control_flow(op))
         return true;
     if (!pass_through(step, surveyor->lowest_limit, &nested->certainty) ||
         !pass_through(step, surveyor->lowest_limit, &surveyor->nested_if_close))

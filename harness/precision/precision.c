@@ -43,6 +43,8 @@ static bool note(Inquiry *inquiry, const Step *step, Finding finding, const char
                        node->origin ? node->origin : "", node->origin ? ")" : "", manner);
         finding_locate_invocation(&finding, inquiry->trial.test, step->invocation);
     }
+    if (finding_fails(&finding) && !step->is_nested)
+        finding.replayed = node->outputs.items[0]->index + 1;
     inquiry->finding = finding;
     return !finding_fails(&finding) || FAIL(step->error, STATUS_OK, "a step has failed");
 }

@@ -1,4 +1,4 @@
-/* Judges results by the precision rules of TOSA 1.0.2. docs/precision.md describes how. */
+/* Judges results by the precision rules of TOSA 1.0.2. docs/reference/precision.md has them. */
 #pragma once
 
 #include "harness/trial.h"

@@ -29,7 +29,7 @@ static void fill_dense(Tensor *tensor, bool has_signs, Random *random)
 static void thin_out(Tensor *tensor, const Lines *lines, bool is_product, Random *random)
 {
     const Dim most = is_product ? MOST_FACTORS : MOST_TERMS;
-    const Dim stretch = (lines->length + most - 1) / most;
+    const Dim stretch = divide_up(lines->length, most);
     for (Dim line = 0; line < lines->count; line++) {
         Dim chosen = 0;
         for (Dim k = 0; k < lines->length; k++) {

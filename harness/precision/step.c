@@ -66,6 +66,7 @@ bool steps_trace(const Case *test, Threads *threads, StepVisitor *visit, void *c
         .step = {.graph = test->graph, .threads = threads}, .visit = visit, .context = context};
     const RefOptions options = {
         .threads = threads, .node_observer = observe, .observer_context = &tracer};
+    *error = (Error){0}; /* a visitor may stop the trace without a message */
     Arena arena = {0};
     Buffers buffers;
     Reference *reference = ref_create(test->graph, &options, error);
@@ -82,17 +83,12 @@ bool steps_trace(const Case *test, Threads *threads, StepVisitor *visit, void *c
 
 /* One operator alone */
 
-static bool uses_variable(Op op)
-{
-    return op == OP_VARIABLE || op == OP_VARIABLE_READ || op == OP_VARIABLE_WRITE;
-}
-
 const Node *graph_only_operator(const Graph *graph)
 {
     const Block *block = graph_main(graph);
     const Node *only = block->outputs.count ? block->outputs.items[0]->producer : NULL;
     if (!only || only->outputs.count != block->outputs.count || op_is_constant(only->op) ||
-        op_is_control_flow(only->op) || uses_variable(only->op))
+        op_is_control_flow(only->op) || op_uses_variable(only->op))
         return NULL;
     for (size_t i = 0; i < only->outputs.count; i++)
         if (only->outputs.items[i] != block->outputs.items[i])
@@ -107,7 +103,7 @@ static bool nested_blocks_use_variables(const Graph *graph)
 {
     for (size_t b = 1; b < graph->blocks.count; b++)
         for (size_t i = 0; i < graph->blocks.items[b]->nodes.count; i++)
-            if (uses_variable(graph->blocks.items[b]->nodes.items[i]->op))
+            if (op_uses_variable(graph->blocks.items[b]->nodes.items[i]->op))
                 return true;
     return false;
 }
@@ -115,7 +111,7 @@ static bool nested_blocks_use_variables(const Graph *graph)
 bool step_can_stand_alone(const Step *step)
 {
     const Node *node = step->node;
-    if (uses_variable(node->op) || node->outputs.count == 0 || step->out->type == DTYPE_SHAPE)
+    if (op_uses_variable(node->op) || node->outputs.count == 0 || step->out->type == DTYPE_SHAPE)
         return false;
     return !op_is_control_flow(node->op) || !nested_blocks_use_variables(step->graph);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/threads.h"
-#include "harness/case.h"
+#include "harness/cases/case.h"
 
 typedef struct {
     const Graph *graph;
@@ -27,11 +27,6 @@ bool steps_trace(const Case *test, Threads *threads, StepVisitor *visit, void *c
 
 /* The operator, if the graph has only one and its results are the graph's outputs. */
 const Node *graph_only_operator(const Graph *graph);
-
-static inline bool op_is_control_flow(Op op)
-{
-    return op == OP_COND_IF || op == OP_WHILE_LOOP;
-}
 
 /* Whether the operator means the same without the rest of its graph. */
 bool step_can_stand_alone(const Step *step);

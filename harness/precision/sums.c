@@ -2,11 +2,6 @@
 
 enum { INPUT, WEIGHT, BIAS };
 
-static bool is_transform(const Step *step)
-{
-    return step->node->op == OP_FFT2D || step->node->op == OP_RFFT2D;
-}
-
 /* The operands that come before the zero points. */
 static size_t data_operand_count(const Step *step)
 {
@@ -26,7 +21,7 @@ bool step_terms(const Step *step, size_t *operand, Lines *lines)
 {
     const Op op = step->node->op;
     const bool reduces = op == OP_REDUCE_SUM || op == OP_REDUCE_PRODUCT;
-    if (!rule_of(step->node)->is_long || op == OP_AVG_POOL2D || is_transform(step))
+    if (!rule_of(step->node)->is_long || op == OP_AVG_POOL2D || op_is_fft(step->node->op))
         return false;
     *operand = reduces ? INPUT : WEIGHT;
     const Shape *shape = &step->in[*operand].shape;
@@ -48,8 +43,9 @@ static double kernel_size(const Step *step)
         return (double)lines.length;
     const Dim *dims = step->in->shape.dims;
     const int32_t *kernel = step->node->attributes.kernel.items;
-    return is_transform(step) ? (double)(dims[1] * dims[2]) * (double)step->node->inputs.count
-                              : (double)kernel[0] * kernel[1];
+    return op_is_fft(step->node->op)
+               ? (double)(dims[1] * dims[2]) * (double)step->node->inputs.count
+               : (double)kernel[0] * kernel[1];
 }
 
 static DType accumulator_type(const Step *step)
@@ -126,7 +122,7 @@ static void sum_frequency(const Step *step, const double *sines, Dim steps, Dim 
 /* The reference's body cannot do this, since the coefficients have signs. */
 static Tensor *transform_magnitudes(const Step *step)
 {
-    const Dim H = step->in->shape.dims[1], W = step->in->shape.dims[2], steps = 4 * (H > W ? H : W);
+    const Dim H = step->in->shape.dims[1], W = step->in->shape.dims[2], steps = 4 * max_dim(H, W);
     const Tensor model = {.type = DTYPE_FP64, .shape = step->out->shape};
     const double *sines = sine_magnitudes(step, steps);
     Tensor *results = arena_allocate(step->arena, 2, sizeof *results, step->error);
@@ -173,8 +169,8 @@ Tensor *dot_product_magnitudes(const Step *step)
         return NULL;
     take_magnitudes(in, data_operand_count(step), true);
     if (op_has_attribute(step->node->op, ATTR_LOCAL_BOUND) && !step->node->attributes.local_bound)
-        spread_maximum(in, is_transform(step) ? step->node->inputs.count : 1);
-    if (is_transform(step))
+        spread_maximum(in, op_is_fft(step->node->op) ? step->node->inputs.count : 1);
+    if (op_is_fft(step->node->op))
         return transform_magnitudes(&changed);
     Tensor *magnitudes = step_evaluate(&changed, true);
     return magnitudes && multiply_padding(&changed, in, magnitudes) ? magnitudes : NULL;
@@ -252,7 +248,7 @@ bool sums_are_exact(const Step *step, bool *exact)
     const DType type = step->out->type;
     const size_t operand_count = data_operand_count(step);
     const double weight = step->node->op == OP_AVG_POOL2D ? exact_pool_weight(step) : 1;
-    double quantum = is_transform(step) ? 0 : quantum_of(&step->in[INPUT]) * weight;
+    double quantum = op_is_fft(step->node->op) ? 0 : quantum_of(&step->in[INPUT]) * weight;
     if (operand_count > WEIGHT)
         quantum *= quantum_of(&step->in[WEIGHT]);
     if (operand_count > BIAS)

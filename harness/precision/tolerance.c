@@ -184,6 +184,21 @@ static bool tighten(Tolerance *tolerance, Blindness *blindness)
     return true;
 }
 
+const bool *step_find_broken(const Step *step, const Tensor *got, size_t k)
+{
+    Tolerance tolerance = {.step = step, .data_set = NO_DATA_SET};
+    if (!add_reading(&tolerance, step, got) || !add_flushed_reading(&tolerance, got))
+        return NULL;
+    Blindness blindness = blindness_of(&tolerance);
+    const Dim count = tolerance.readings->count;
+    bool *broken = tighten(&tolerance, &blindness)
+                       ? arena_allocate(step->arena, (size_t)count, sizeof *broken, step->error)
+                       : NULL;
+    for (Dim i = 0; broken && i < count; i++)
+        broken[i] = !admits(&tolerance, k, i, result_at(step, got, k, i));
+    return broken;
+}
+
 bool step_judge(const Step *step, const Tensor *got, int data_set, Ruling *ruling)
 {
     const size_t output_count = step->node->outputs.count;

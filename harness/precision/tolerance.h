@@ -21,3 +21,6 @@ typedef struct {
 
 /* `got` follows the step's outputs. `data_set` is the specification's, or NO_DATA_SET. */
 bool step_judge(const Step *step, const Tensor *got, int data_set, Ruling *ruling);
+
+/* Whether each element of output `k` breaks the rule. NULL on failure. */
+const bool *step_find_broken(const Step *step, const Tensor *got, size_t k);

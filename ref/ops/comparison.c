@@ -25,7 +25,7 @@ static void select_elements(Worker *worker, Dim begin, Dim end)
     const Tensor *output = worker->op->out[0];
     const int log2_size = __builtin_ctzll(dtype_size(output->type));
     for (Dim first = begin; first < end; first += RUN) {
-        const Dim count = smaller(RUN, end - first);
+        const Dim count = min_dim(RUN, end - first);
         uint8_t conditions[RUN], choices[2][RUN * sizeof(Scalar)];
         view_read(&inputs[0], first, count, conditions);
         view_read(&inputs[1], first, count, choices[true]);

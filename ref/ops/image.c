@@ -45,7 +45,7 @@ static void interpolate(Worker *worker, Dim position, Dim n, const Sample *y, co
     const DType out_t = worker->op->acc_t;
     const Dim C = input->shape.dims[3];
     for (Dim first = 0; first < C; first += RUN) {
-        const Dim count = smaller(RUN, C - first);
+        const Dim count = min_dim(RUN, C - first);
         Scalar acc[RUN], values[RUN];
         for (int corner = 0; corner < 4; corner++) { /* v00, v01, v10, v11 */
             const bool below = corner & 2, right = corner & 1;

@@ -69,7 +69,7 @@ static void average(Worker *worker, const Channels *channels, Scalar *acc)
 
     const Dim count = (window->y_end - window->y_begin) * (window->x_end - window->x_begin);
     REQUIRE(worker, count <= UINT32_MAX, "the window holds %ld values", count);
-    const Scale scale = reciprocal_scale(smaller(count, UINT32_MAX));
+    const Scale scale = reciprocal_scale(min_dim(count, UINT32_MAX));
     for (Dim c = 0; c < channels->count && !worker->failed; c++) {
         worker->position = channels->first_output + c;
         if (dtype_is_float(in_out_t)) {
@@ -109,7 +109,7 @@ static void pool_positions(Worker *worker, Dim begin, Dim end)
     for (Dim position = begin; position < end && !worker->failed; position++) {
         for (Dim c = 0; c < C; c += RUN) {
             const Channels channels = {window_at(worker->op, position), c, position * C + c,
-                                       smaller(RUN, C - c)};
+                                       min_dim(RUN, C - c)};
             Scalar acc[RUN];
             pool(worker, &channels, acc);
             tensor_write(output, channels.first_output, channels.count, acc);

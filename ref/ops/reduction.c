@@ -24,7 +24,7 @@ INLINE void fold_row(Step *step, Worker *worker, const Fold *fold, Dim position,
     State state = {fold->start, 0};
     worker->position = position;
     for (Dim first = 0; first < fold->length; first += RUN) {
-        const Dim count = smaller(RUN, fold->length - first);
+        const Dim count = min_dim(RUN, fold->length - first);
         Scalar values[RUN];
         tensor_read(worker->op->in[0], position * fold->length + first, count, values);
         for (Dim i = 0; i < count; i++)
@@ -53,7 +53,7 @@ INLINE void fold_columns(Step *step, Worker *worker, const Fold *fold, Dim posit
 /* An item is a run of at most RUN outputs with one index to the left of the axis. */
 static Dim runs_per_row(const Fold *fold)
 {
-    return (fold->right + RUN - 1) / RUN;
+    return divide_up(fold->right, RUN);
 }
 
 INLINE void fold_items(Step *step, Worker *worker, Dim begin, Dim end)
@@ -63,7 +63,7 @@ INLINE void fold_items(Step *step, Worker *worker, Dim begin, Dim end)
     for (Dim item = begin; item < end && !worker->failed; item++) {
         const Dim column = item % runs_per_row(&fold) * RUN;
         const Dim position = item / runs_per_row(&fold) * fold.right + column;
-        const Dim count = smaller(RUN, fold.right - column);
+        const Dim count = min_dim(RUN, fold.right - column);
         State states[RUN];
         if (fold.right == 1)
             fold_row(step, worker, &fold, position, states);
@@ -88,10 +88,9 @@ static bool fold_axis(const Operation *op, Work *work, DType acc_t, Scalar start
 {
     const Shape *shape = &op->in[0]->shape;
     Fold fold = {shape->dims[op->attributes->axis], 1, acc_t, op->attributes->nan_mode, start};
-    for (int axis = op->attributes->axis + 1; axis < shape->rank; axis++)
-        fold.right *= shape->dims[axis];
+    fold.right = axes_size(shape, op->attributes->axis + 1, shape->rank);
     const Dim left = tensor_count(op->out[0]) / fold.right;
-    return for_each_item(op, left * runs_per_row(&fold), fold.length * smaller(RUN, fold.right),
+    return for_each_item(op, left * runs_per_row(&fold), fold.length * min_dim(RUN, fold.right),
                          work, &fold);
 }
 

@@ -4,7 +4,10 @@
 
 #include "runtime/compiler.h"
 
-enum { MAX_PIECE = 512 }; /* elements */
+enum {
+    MAX_PIECE = 1024, /* elements */
+    MAX_GROUP = 16,   /* operators */
+};
 
 typedef struct Chain Chain;
 
@@ -28,5 +31,8 @@ typedef struct {
 
 /* Where a worker puts the head's elements of its next piece, one row straight after another. */
 void *chain_head(const Chain *chain, int worker);
+
+/* Announces a later piece of one row. */
+void chain_prefetch(const Chain *chain, Dim first, Dim length);
 
 void chain_run(const Chain *chain, const Piece *piece);

@@ -9,7 +9,8 @@ typedef enum {
     WEIGHTS_DEPTHWISE, /* [tap][column], and each column reads one input channel */
 } WeightLayout;
 
-/* The last dimensions of the input and the output are channels and columns. */
+/* The last dimensions of the input and the output are channels and columns. With FP32 sums,
+ * the input or the weights may be FP16 in place of FP32. */
 typedef struct {
     const Value *input, *weights, *input_zp, *weight_zp, *output;
     const Value *bias; /* or NULL */

@@ -1,4 +1,5 @@
 /* Puts the input and the weights of a dot product into the form that its kernel reads. */
+#include <stdatomic.h>
 #include <string.h>
 
 #include "runtime/dot/step.h"
@@ -53,7 +54,7 @@ static void convert_spread(const Source *source, Dim first, Dim count, uint8_t *
 static void pack_tap(const DotStep *step, const Source *source, Dim panel, Dim tap, uint8_t *to)
 {
     const Dim first = panel * step->width, columns = panel_columns(step, panel);
-    const Dim size = step->operand_size, group_bytes = step->width * LANE_BYTES;
+    const Dim size = step->weight_size, group_bytes = step->width * LANE_BYTES;
     memset(to, 0, (size_t)step->window.tap_pitch);
     if (step->layout == WEIGHTS_BY_COLUMN) {
         for (Dim column = 0; column < columns; column++)
@@ -85,7 +86,7 @@ static void sum_tap(const DotStep *step, const uint8_t *weights, uint32_t *total
                            .groups = min_dim(step->groups - group, CHUNK),
                            .vectors = (int)step->width / step->kernel.lanes};
         Sums sums;
-        step->kernel.run(&tile, &sums);
+        dot_sum_tile(step, &tile, 1, &sums);
         for (Dim column = 0; column < step->width; column++)
             totals[column] += (uint32_t)sums.i32[0][column];
     }
@@ -97,7 +98,7 @@ static void pack_range(void *context, int worker, int64_t begin, int64_t end)
     const DotStep *step = context;
     for (int plane = 0; plane < step->planes; plane++) {
         const Source source = {step->weights->data, (Dim)dtype_size(step->weight_type),
-                               step->operand_size,
+                               step->weight_size,
                                step->kernels->convert[step->weight_conversions[plane]],
                                zero_point(step->weight_zp, step->weight_type)};
         for (Dim item = begin; item < end; item++) {
@@ -114,27 +115,73 @@ void dot_pack_weights(DotStep *step, Threads *threads)
 {
     threads_for(threads, step->panels * step->taps, divide_up(GRAIN, step->depth * step->width),
                 pack_range, step);
-    step->moderate_weights =
-        step->weight_type == DTYPE_BF16 && step->layout != WEIGHTS_DEPTHWISE &&
+    const TileKernel *fused = step->layout == WEIGHTS_DEPTHWISE
+                                  ? &step->kernels->depthwise[MAC_FMA_FROM_BF16]
+                                  : &step->kernels->gemm[MAC_FMA];
+    const bool may_fuse =
+        step->weight_type == DTYPE_BF16 && fused->run &&
         step->kernels->moderate_bf16(step->weights->data, step->taps * step->depth * step->columns);
+    step->fused = may_fuse ? fused : NULL;
+}
+
+static Source input_source(const DotStep *step)
+{
+    /* The inputs of MAC_I8 must fit in a byte, so run.c corrects for their zero point. */
+    return (Source){step->input->data, (Dim)dtype_size(step->input_type), step->input_size,
+                    step->kernels->convert[step->input_conversion],
+                    step->mac == MAC_I8 ? -input_offset(step)
+                                        : zero_point(step->input_zp, step->input_type)};
+}
+
+void dot_stage_strip(const DotStep *step, Dim *rows, Dim row_count, uint8_t *room)
+{
+    const Source source = input_source(step);
+    const Dim pitch = step->window.input_pitch;
+    for (Dim row = 0, run; row < row_count; row += run) {
+        const Dim start = rows[row];
+        for (run = 0; row + run < row_count && rows[row + run] == start + run * pitch; run++)
+            rows[row + run] = (row + run) * pitch;
+        source.convert(room + row * pitch, source.data + start / step->input_size * source.size,
+                       run * step->depth, source.zero_point);
+    }
 }
 
 static void stage_range(void *context, int worker, int64_t begin, int64_t end)
 {
     (void)worker;
     const DotStep *step = context;
-    /* The inputs of MAC_I8 must fit in a byte, so run.c corrects for their zero point. */
-    const Source source = {step->input->data, (Dim)dtype_size(step->input_type), step->operand_size,
-                           step->kernels->convert[step->input_conversion],
-                           step->mac == MAC_I8 ? -step->kernels->i8_offset
-                                               : zero_point(step->input_zp, step->input_type)};
-    const Dim size = step->operand_size, pitch = step->copies * size;
-    uint8_t *to = (uint8_t *)step->staged->data + begin * pitch;
-    for (Dim copy = 0; copy < step->copies; copy++)
-        convert_spread(&source, begin, end - begin, to + copy * size, size, pitch);
+    const Source source = input_source(step);
+    const Dim size = step->input_size, pitch = step->copies * size;
+    enum { CHUNK = 2048 }; /* whose copies stay in the cache */
+    for (Dim first = begin; first < end; first += CHUNK)
+        for (Dim copy = 0; copy < step->copies; copy++)
+            convert_spread(&source, first, min_dim(end - first, CHUNK),
+                           (uint8_t *)step->staged->data + first * pitch + copy * size, size,
+                           pitch);
 }
 
 void dot_stage_input(DotStep *step, Threads *threads)
 {
     threads_for(threads, step->input_count, GRAIN, stage_range, step);
+}
+
+typedef struct {
+    const DotStep *step;
+    atomic_bool found_extreme;
+} Scan;
+
+static void scan_range(void *context, int worker, int64_t begin, int64_t end)
+{
+    (void)worker;
+    Scan *scan = context;
+    const uint16_t *values = scan->step->input->data;
+    if (!scan->step->kernels->moderate_bf16(values + begin, end - begin))
+        scan->found_extreme = true;
+}
+
+bool dot_input_is_moderate(const DotStep *step, Threads *threads)
+{
+    Scan scan = {step, false};
+    threads_for(threads, step->input_count, GRAIN, scan_range, &scan);
+    return !scan.found_extreme;
 }

@@ -1,57 +1,22 @@
-/* Chooses the kernel, the layout and the buffers of a dot product. */
+/* Chooses the layout, the jobs and the buffers of a dot product. */
 #include "runtime/dot/step.h"
 
-static const Conversion CONVERSIONS[DTYPE_COUNT] = {
-    [DTYPE_INT4] = CONVERT_I8_I16,         [DTYPE_INT8] = CONVERT_I8_I16,
-    [DTYPE_INT16] = CONVERT_I16_I16,       [DTYPE_FP8E4M3] = CONVERT_FP8E4M3_F32,
-    [DTYPE_FP8E5M2] = CONVERT_FP8E5M2_F32, [DTYPE_FP16] = CONVERT_FP16_F32,
-    [DTYPE_BF16] = CONVERT_BF16_F32,       [DTYPE_FP32] = CONVERT_F32_F32,
+enum {
+    MAX_PANEL_BYTES = 5 << 17, /* a panel must stay in the cache from one tile to the next */
+    MAX_BLOCK_BYTES = 1 << 18, /* weights that stay in the cache while the input streams by */
+    MAX_STRIP_BYTES = 3 << 14, /* inputs that stay beside them */
+    JOBS_PER_THREAD = 12,      /* so that the threads end at nearly the same time */
 };
-
-static const Dim OPERAND_SIZES[MAC_COUNT] = {
-    [MAC_I8] = 1, [MAC_I16] = 2, [MAC_F16] = 4, [MAC_F32] = 4, [MAC_FMA] = 4};
-
-static const char *const KERNEL_NAMES[MAC_COUNT][2] = {[MAC_I8] = {"gemm_i8", "depthwise_i8"},
-                                                       [MAC_I16] = {"gemm_i16", "depthwise_i16"},
-                                                       [MAC_F16] = {"gemm_f16", "depthwise_f16"},
-                                                       [MAC_F32] = {"gemm_f32", "depthwise_f32"},
-                                                       [MAC_FMA] = {"gemm_fma", "depthwise_fma"}};
 
 static Dim last_dim(const Value *value)
 {
     return value->tensor.shape.dims[value->tensor.shape.rank - 1];
 }
 
-static Mac choose_mac(const DotProduct *dot, const TileKernel *family)
+/* That one output meets. The taps of MATMUL are its batches. */
+static Dim most_taps(const DotStep *step)
 {
-    const DType input_type = dot->input->tensor.type;
-    if (dot->accumulator == DTYPE_FP16)
-        return MAC_F16;
-    /* The product of two FP16 values is always exact in FP32. */
-    if (dot->accumulator == DTYPE_FP32)
-        return input_type == DTYPE_FP16 && family[MAC_FMA].run ? MAC_FMA : MAC_F32;
-    /* Without its zero point, a weight would need nine bits. */
-    const bool weights_fit =
-        is_constant(dot->weight_zp) && tensor_int(&dot->weight_zp->tensor, 0) == 0;
-    return input_type == DTYPE_INT8 && weights_fit && family[MAC_I8].run ? MAC_I8 : MAC_I16;
-}
-
-static void choose_kernel(DotStep *step, const DotProduct *dot)
-{
-    const TileKernel *family =
-        dot->layout == WEIGHTS_DEPTHWISE ? step->kernels->depthwise : step->kernels->gemm;
-    step->mac = choose_mac(dot, family);
-    step->kernel = family[step->mac];
-    step->operand_size = OPERAND_SIZES[step->mac];
-
-    const bool in_bytes = step->mac == MAC_I8;
-    step->input_conversion = in_bytes ? CONVERT_I8_I8 : CONVERSIONS[step->input_type];
-    step->weight_conversions[0] = in_bytes ? CONVERT_I8_I8 : CONVERSIONS[step->weight_type];
-    step->planes = 1;
-    if (step->weight_type == DTYPE_INT16) {
-        step->weight_conversions[0] = CONVERT_I16_LOW;
-        step->weight_conversions[step->planes++] = CONVERT_I16_HIGH;
-    }
+    return step->layout == WEIGHTS_BY_TAP ? 1 : step->taps;
 }
 
 static void choose_layout(DotStep *step, const DotProduct *dot)
@@ -61,19 +26,22 @@ static void choose_layout(DotStep *step, const DotProduct *dot)
     step->columns = last_dim(dot->output);
     step->copies = is_depthwise ? step->columns / channels : 1;
     step->depth = is_depthwise ? 1 : channels;
-    step->groups = divide_up(step->depth * step->operand_size, LANE_BYTES);
-
-    /* Panels of one width, as narrow as their number allows. */
-    const Dim vectors = divide_up(step->columns, step->kernel.lanes);
-    step->panels = divide_up(vectors, step->kernel.max_vectors);
-    step->width = divide_up(vectors, step->panels) * step->kernel.lanes;
-
+    step->groups = divide_up(step->depth * step->weight_size, LANE_BYTES);
     step->taps = 1;
     for (int a = 0; a < WINDOW_AXES; a++) {
         step->window.axes[a] = dot->axes[a];
         step->taps *= dot->axes[a].taps;
     }
-    step->window.input_pitch = channels * step->copies * step->operand_size;
+
+    /* Panels of one width, as narrow as their number allows. */
+    const Dim vector_bytes = most_taps(step) * step->groups * step->kernel.lanes * LANE_BYTES;
+    const Dim widest =
+        min_dim(max_dim(MAX_PANEL_BYTES / vector_bytes, 2), step->kernel.max_vectors);
+    const Dim vectors = divide_up(step->columns, step->kernel.lanes);
+    step->panels = divide_up(vectors, widest);
+    step->width = divide_up(vectors, step->panels) * step->kernel.lanes;
+
+    step->window.input_pitch = channels * step->copies * step->input_size;
     /* A chain counts elements, and not bytes. */
     step->window.output_pitch = step->columns * (step->chain ? 1 : element_size(dot->output));
     step->window.tap_pitch = step->groups * step->width * LANE_BYTES;
@@ -82,18 +50,55 @@ static void choose_layout(DotStep *step, const DotProduct *dot)
 /* Kernels read whole lanes and whole panels, which may reach past the last input element. */
 static bool reads_input_in_place(const DotStep *step)
 {
-    if (step->input_conversion != CONVERT_I16_I16 && step->input_conversion != CONVERT_F32_F32)
+    if (step->input_size != (Dim)dtype_size(step->input_type) ||
+        (step->mac == MAC_I8 && input_offset(step) != 0))
         return false;
     if (step->layout == WEIGHTS_DEPTHWISE)
         return step->copies == 1 && step->columns % step->width == 0;
     return step->window.input_pitch % LANE_BYTES == 0;
 }
 
+static void choose_block(DotStep *step, Dim threads)
+{
+    const Dim panel_bytes = step->planes * most_taps(step) * step->window.tap_pitch;
+    Dim blocks =
+        divide_up(step->panels, max_dim(min_dim(MAX_BLOCK_BYTES / panel_bytes, MAX_BLOCK), 1));
+    if (threads > 1)
+        blocks = max_dim(blocks, divide_up(JOBS_PER_THREAD * threads, (Dim)step->patches.count));
+    step->block = divide_up(step->panels, blocks);
+}
+
+static Dim strip_rows(const DotStep *step)
+{
+    const Dim rows = step->kernel.rows;
+    /* A depthwise panel reads only its own part of each row, so the panels keep close together. */
+    if (step->layout == WEIGHTS_DEPTHWISE)
+        return rows;
+    const Dim tiles = max_dim(MAX_STRIP_BYTES / (rows * step->window.input_pitch), 1);
+    return min_dim(tiles * rows, MAX_PATCH_ROWS);
+}
+
+static void add_staging(Compiler *compiler, DotStep *step)
+{
+    if (reads_input_in_place(step))
+        return;
+    if (most_taps(step) > 1 || step->layout == WEIGHTS_DEPTHWISE) {
+        step->staging = STAGE_WHOLE;
+        step->staged = compiler_scratch(compiler, step->input_count + MAX_TILE_COLUMNS,
+                                        step->copies * step->input_size);
+        return;
+    }
+    const Dim bytes =
+        min_dim(step->strip * step->depth, step->input_count) * step->input_size + LANE_BYTES;
+    step->staging = STAGE_BY_STRIP;
+    step->strip_bytes = divide_up(bytes, BUFFER_ALIGNMENT) * BUFFER_ALIGNMENT;
+    step->staged =
+        compiler_scratch(compiler, threads_count(compiler->machine->threads), step->strip_bytes);
+}
+
 static void add_work_buffers(Compiler *compiler, DotStep *step)
 {
-    if (!reads_input_in_place(step))
-        step->staged = compiler_scratch(compiler, step->input_count + MAX_TILE_COLUMNS,
-                                        step->copies * step->operand_size);
+    add_staging(compiler, step);
     Buffer *(*const weight_buffer)(Compiler *, Dim, Dim) =
         step->packs_each_run ? compiler_scratch : compiler_keep;
     step->packed = weight_buffer(compiler, step->panels * step->planes, plane_bytes(step));
@@ -126,14 +131,16 @@ bool emit_dot_product(Compiler *compiler, const DotProduct *dot)
     };
     if (compiler->failed)
         return false;
-    choose_kernel(&step, dot);
+    dot_choose_kernel(&step, dot);
     choose_layout(&step, dot);
+    step.strip = strip_rows(&step);
     add_work_buffers(compiler, &step);
     if (compiler->failed ||
         !window_split(&step.window, compiler->arena, &step.patches, compiler->error))
         return false;
+    choose_block(&step, threads_count(compiler->machine->threads));
     if (!step.packs_each_run)
         dot_pack_weights(&step, compiler->machine->threads);
-    const char *name = KERNEL_NAMES[step.mac][dot->layout == WEIGHTS_DEPTHWISE];
-    return compiler_emit(compiler, (Work){name, .run = dot_run}, &step, sizeof step);
+    return compiler_emit(compiler, (Work){dot_kernel_name(&step), .run = dot_run}, &step,
+                         sizeof step);
 }

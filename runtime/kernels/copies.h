@@ -5,6 +5,8 @@
 
 #include "runtime/kernels/kernels.h"
 
+enum { SHORT_ROW = 8, PAGE = 4096, ROWS_AHEAD = 2 };
+
 /* `size` is a constant wherever this is inlined, so each memcpy of it is one instruction. */
 static inline __attribute__((always_inline)) void
 copy_row(uint8_t *restrict to, const uint8_t *restrict from, Stride row, Dim size)
@@ -14,18 +16,33 @@ copy_row(uint8_t *restrict to, const uint8_t *restrict from, Stride row, Dim siz
     else if (row.to == 1 && row.from == 0)
         for (Dim i = 0; i < row.size; i++)
             memcpy(to + i * size, from, (size_t)size);
+    else if (row.to == 1 && row.from == -1)
+        for (Dim i = 0; i < row.size; i++)
+            memcpy(to + i * size, from - i * size, (size_t)size);
     else
         for (Dim i = 0; i < row.size; i++)
             memcpy(to + i * row.to * size, from + i * row.from * size, (size_t)size);
 }
 
-#define DEFINE_COPY(name, bytes)                                                           \
-    static void name(void *restrict to, const void *restrict from, const Stride *rows,     \
-                     const Stride *columns)                                                \
-    {                                                                                      \
-        for (Dim row = 0; row < rows->size; row++)                                         \
-            copy_row((uint8_t *)to + row * rows->to * (bytes),                             \
-                     (const uint8_t *)from + row * rows->from * (bytes), *columns, bytes); \
+/* Rows that are too short for a vector are copied down the columns. */
+static inline __attribute__((always_inline)) void
+copy_rows(uint8_t *restrict to, const uint8_t *restrict from, Stride rows, Stride columns, Dim size)
+{
+    const bool goes_down = columns.size < SHORT_ROW && columns.size < rows.size;
+    const Stride outer = goes_down ? columns : rows, inner = goes_down ? rows : columns;
+    const bool jumps = inner.from == 1 && outer.from * size > PAGE && inner.size * size <= PAGE;
+    for (Dim i = 0; i < outer.size; i++) {
+        if (jumps && i + ROWS_AHEAD < outer.size)
+            prefetch(from + (i + ROWS_AHEAD) * outer.from * size, inner.size * size);
+        copy_row(to + i * outer.to * size, from + i * outer.from * size, inner, size);
+    }
+}
+
+#define DEFINE_COPY(name, bytes)                                                       \
+    static void name(void *restrict to, const void *restrict from, const Stride *rows, \
+                     const Stride *columns)                                            \
+    {                                                                                  \
+        copy_rows(to, from, *rows, *columns, bytes);                                   \
     }
 
 DEFINE_COPY(copy_8, 1)

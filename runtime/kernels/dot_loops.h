@@ -51,13 +51,22 @@ DEFINE_FINISH(finish_bf16, f32, float, uint16_t,
               bf16_result(bf16_value(bf16_result(sum)) + bf16_value(bias)))
 DEFINE_FINISH(finish_fp32, f32, float, float, fp32_value(fp32_result(sum + bias)))
 
-static void carry_i32(Sums *restrict totals, const Sums *restrict sums, int rows, int columns,
-                      int shift)
+static void carry_i32(Sums *restrict totals, const Sums *restrict sums, Carry carry)
 {
-    for (int row = 0; row < rows; row++)
-        for (int column = 0; column < columns; column++)
-            totals->i64[row][column] = (int64_t)((uint64_t)totals->i64[row][column] +
-                                                 ((uint64_t)sums->i32[row][column] << shift));
+    for (int row = 0; row < carry.rows; row++) {
+        for (int column = 0; column < carry.columns; column++) {
+            const uint64_t total = carry.is_first ? 0 : (uint64_t)totals->i64[row][column];
+            totals->i64[row][column] =
+                (int64_t)(total + ((uint64_t)sums->i32[row][column] << carry.shift));
+        }
+    }
+}
+
+static void subtract_i32(uint32_t *restrict totals, const uint32_t *restrict values,
+                         uint32_t factor, Dim count)
+{
+    for (Dim i = 0; i < count; i++)
+        totals[i] -= values[i] * factor;
 }
 
 /* A product has 16 significant bits, so only its exponent can make it inexact. Magnitudes from
@@ -65,12 +74,31 @@ static void carry_i32(Sums *restrict totals, const Sums *restrict sums, int rows
 static bool moderate_bf16(const uint16_t *values, Dim count)
 {
     enum { SMALLEST = (127 - 63) << 7, TOO_LARGE = (127 + 63) << 7 };
-    uint16_t extreme = 0;
+    uint16_t least = UINT16_MAX, greatest = 0;
     for (Dim i = 0; i < count; i++) {
-        const uint16_t code = values[i] & 0x7FFF;
-        extreme |= (uint16_t)((code != 0) & ((code < SMALLEST) | (code >= TOO_LARGE)));
+        const uint16_t code = values[i] & 0x7FFF, before = (uint16_t)(code - 1); /* 0 wraps */
+        least = before < least ? before : least;
+        greatest = code > greatest ? code : greatest;
     }
-    return !extreme;
+    return least >= SMALLEST - 1 && greatest < TOO_LARGE;
+}
+
+static bool within_i8(const int8_t *values, Dim count, int low, int high)
+{
+    int8_t least = INT8_MAX, greatest = INT8_MIN;
+    for (Dim i = 0; i < count; i++) {
+        least = (int8_t)(values[i] < least ? values[i] : least);
+        greatest = (int8_t)(values[i] > greatest ? values[i] : greatest);
+    }
+    return least >= low && greatest <= high;
+}
+
+static bool fp16_values(const float *values, Dim count)
+{
+    uint32_t changed = 0;
+    for (Dim i = 0; i < count; i++)
+        changed |= fp32_bits(values[i]) ^ fp32_bits(fp16_value(fp16_result(values[i])));
+    return !changed;
 }
 
 static void install_dot_loops(Kernels *kernels)
@@ -91,5 +119,8 @@ static void install_dot_loops(Kernels *kernels)
     kernels->finish[DTYPE_BF16] = finish_bf16;
     kernels->finish[DTYPE_FP32] = finish_fp32;
     kernels->carry_i32 = carry_i32;
+    kernels->subtract_i32 = subtract_i32;
     kernels->moderate_bf16 = moderate_bf16;
+    kernels->within_i8 = within_i8;
+    kernels->fp16_values = fp16_values;
 }

@@ -1,35 +1,21 @@
-/* The elementwise kernels, as plain loops that the compiler vectorizes for the tier whose file
- * includes this. */
+/* The elementwise kernels, for the tier whose file includes this. */
 #pragma once
 
-#include "base/elementary.h"
 #include "runtime/kernels/copies.h"
+#include "runtime/kernels/folds.h"
+#include "runtime/kernels/functions.h"
 #include "runtime/kernels/reductions.h"
 
-/* Defines a Map whose element i is `result`, of a[i], b[i], c[i] and `setting`. */
-#define DEFINE_MIXED_MAP(name, First, Other, To, result)                          \
-    static void name(void *restrict to, const void *const from[MAX_MAP_OPERANDS], \
-                     const Setting *given, Dim count)                             \
-    {                                                                             \
-        const Setting setting = *given;                                           \
-        const First *a = from[0];                                                 \
-        const Other *b = from[1], *c = from[2];                                   \
-        (void)setting, (void)b, (void)c;                                          \
-        for (Dim i = 0; i < count; i++)                                           \
-            ((To *)to)[i] = (To)(result);                                         \
-    }
-#define DEFINE_MAP(name, From, To, result) DEFINE_MIXED_MAP(name, From, From, To, result)
-#define DEFINE_I32_MAP(name, result) DEFINE_MAP(name, int32_t, int32_t, result)
-#define DEFINE_F32_MAP(name, result) DEFINE_MAP(name, float, float, fp32_value(fp32_result(result)))
+/* The including file defines these, with its own instructions. */
+static Map widen_fp16, narrow_fp16, round_fp16, rescale_i32;
 
 DEFINE_MAP(widen_i8, int8_t, int32_t, a[i])
 DEFINE_MAP(widen_u8, uint8_t, int32_t, a[i])
 DEFINE_MAP(widen_i16, int16_t, int32_t, a[i])
 DEFINE_MAP(widen_u16, uint16_t, int32_t, a[i])
-DEFINE_MAP(widen_fp8e4m3, uint8_t, float, fp8e4m3_value(a[i]))
-DEFINE_MAP(widen_fp8e5m2, uint8_t, float, fp8e5m2_value(a[i]))
-DEFINE_MAP(widen_fp16, uint16_t, float, fp16_value(a[i]))
-DEFINE_MAP(widen_bf16, uint16_t, float, bf16_value(a[i]))
+DEFINE_MAP(widen_fp8e4m3, uint8_t, uint32_t, fp32_result(fp8e4m3_value(a[i])))
+DEFINE_MAP(widen_fp8e5m2, uint8_t, uint32_t, fp32_result(fp8e5m2_value(a[i])))
+DEFINE_MAP(widen_bf16, uint16_t, uint32_t, fp32_result(bf16_value(a[i])))
 
 DEFINE_MAP(narrow_bool, int32_t, uint8_t, a[i] != 0)
 DEFINE_MAP(narrow_i8, int32_t, uint8_t, a[i])
@@ -37,9 +23,10 @@ DEFINE_MAP(narrow_i16, int32_t, uint16_t, a[i])
 DEFINE_I32_MAP(narrow_i32, a[i])
 DEFINE_MAP(narrow_fp8e4m3, float, uint8_t, fp8e4m3_result(a[i]))
 DEFINE_MAP(narrow_fp8e5m2, float, uint8_t, fp8e5m2_result(a[i]))
-DEFINE_MAP(narrow_fp16, float, uint16_t, fp16_result(a[i]))
 DEFINE_MAP(narrow_bf16, float, uint16_t, bf16_result(a[i]))
 DEFINE_F32_MAP(narrow_fp32, a[i])
+
+DEFINE_MAP(round_bf16, float, float, rounded(DTYPE_BF16, a[i]))
 
 static inline int32_t arithmetic_shift(int32_t value, int32_t shift, bool rounds)
 {
@@ -57,10 +44,8 @@ static inline int32_t negate(int32_t value, const Setting *setting)
     return clip(wrapping_sub(zero_points, value), setting->low, setting->high);
 }
 
-static inline int32_t look_up(int32_t value, const Setting *setting)
+static inline int32_t interpolate(int32_t value, const Setting *setting)
 {
-    if (setting->type == DTYPE_INT8)
-        return ((const int8_t *)setting->table)[value - INT8_MIN];
     const int16_t *entry = (const int16_t *)setting->table + ((value - INT16_MIN) >> 7);
     return entry[0] * 128 + (entry[1] - entry[0]) * (value & 127);
 }
@@ -105,7 +90,7 @@ DEFINE_I32_MAP(logical_not_i32, !a[i])
 DEFINE_I32_MAP(left_shift_i32, (uint32_t)a[i] << (b[i] & 31))
 DEFINE_I32_MAP(right_shift_i32, (uint32_t)a[i] >> (b[i] & 31))
 DEFINE_I32_MAP(arithmetic_shift_i32, arithmetic_shift(a[i], b[i] & 31, setting.rounds))
-DEFINE_I32_MAP(table_i32, look_up(a[i], &setting))
+DEFINE_I32_MAP(table_i32, interpolate(a[i], &setting))
 DEFINE_I32_MAP(abs_i32, a[i] < 0 ? wrapping_sub(0, a[i]) : a[i])
 DEFINE_I32_MAP(clz_i32, a[i] ? __builtin_clz((uint32_t)a[i]) : 32)
 DEFINE_I32_MAP(negate_i32, negate(a[i], &setting))
@@ -113,8 +98,6 @@ DEFINE_I32_MAP(select_i32, (-a[i] & b[i]) | (~-a[i] & c[i]))
 DEFINE_I32_MAP(equal_i32, a[i] == b[i])
 DEFINE_I32_MAP(greater_i32, a[i] > b[i])
 DEFINE_I32_MAP(greater_equal_i32, a[i] >= b[i])
-DEFINE_I32_MAP(rescale_i32,
-               rescale(wrapping_sub(a[i], setting.parameters[0]), b[i], c[i], &setting))
 DEFINE_MAP(cast_i32, int32_t, float, integer_to_float(a[i], setting.rounds))
 
 DEFINE_MAP(add_i64, uint64_t, uint64_t, a[i] + b[i])
@@ -123,12 +106,17 @@ DEFINE_MAP(mul_i64, int64_t, int64_t, wrapping_product(a[i], b[i]))
 DEFINE_MAP(divide_i64, int64_t, int64_t, quotient(a[i], b[i]))
 DEFINE_MIXED_MAP(rescale_i64, int64_t, int32_t, int32_t, rescale(a[i], b[i], c[i], &setting))
 
-static float evaluate(Function function, float x, float y, DType type)
+/* A tie keeps the value in apply_max_s, and takes the bound in apply_min_s. */
+static inline float clamp(float value, const Setting *setting)
 {
-    const Precision precision = {DTYPES[type].fraction_bits, DTYPES[type].min_exponent};
-    return float_for(type, elementary(function, x, y, precision));
+    const float low = fp32_value((uint32_t)setting->low),
+                high = fp32_value((uint32_t)setting->high);
+    const float raised = low > value ? low : value;
+    const float result = raised < high ? raised : high;
+    return isnan(value) ? fp32_value((uint32_t)setting->nan) : result;
 }
 
+DEFINE_MAP(clamp_f32, float, float, clamp(a[i], &setting))
 DEFINE_F32_MAP(add_f32, a[i] + b[i])
 DEFINE_F32_MAP(sub_f32, a[i] - b[i])
 DEFINE_F32_MAP(mul_f32, a[i] * b[i])
@@ -139,42 +127,49 @@ DEFINE_F32_MAP(ceil_f32, ceilf(a[i]))
 DEFINE_F32_MAP(floor_f32, floorf(a[i]))
 DEFINE_F32_MAP(negate_f32, -a[i])
 DEFINE_F32_MAP(reciprocal_f32, 1 / a[i])
-DEFINE_F32_MAP(exp_f32, evaluate(FUNCTION_EXP, a[i], 0, setting.type))
-DEFINE_F32_MAP(log_f32, evaluate(FUNCTION_LOG, a[i], 0, setting.type))
-DEFINE_F32_MAP(sin_f32, evaluate(FUNCTION_SIN, a[i], 0, setting.type))
-DEFINE_F32_MAP(cos_f32, evaluate(FUNCTION_COS, a[i], 0, setting.type))
-DEFINE_F32_MAP(tanh_f32, evaluate(FUNCTION_TANH, a[i], 0, setting.type))
-DEFINE_F32_MAP(erf_f32, evaluate(FUNCTION_ERF, a[i], 0, setting.type))
-DEFINE_F32_MAP(sigmoid_f32, evaluate(FUNCTION_SIGMOID, a[i], 0, setting.type))
-DEFINE_F32_MAP(rsqrt_f32, evaluate(FUNCTION_RSQRT, a[i], 0, setting.type))
-DEFINE_F32_MAP(pow_f32,
-               a[i] == 0 && b[i] == 0 ? NAN : evaluate(FUNCTION_POW, a[i], b[i], setting.type))
 DEFINE_MAP(equal_f32, float, int32_t, a[i] == b[i])
 DEFINE_MAP(greater_f32, float, int32_t, a[i] > b[i])
 DEFINE_MAP(greater_equal_f32, float, int32_t, a[i] >= b[i])
 DEFINE_MAP(cast_f32, float, int32_t, float_to_integer(a[i], setting.low, setting.high))
 
-/* An integer that compares as the float does, so both zeros give 0. */
-static inline int32_t float_order(int32_t bits, int32_t magnitude_mask)
+/* Adding 1.5 x 2^23 leaves no fraction, and puts the whole part in the low bits. */
+static inline int32_t clip_and_round(float value, const Setting *ramp)
 {
-    return bits & ~magnitude_mask ? -(bits & magnitude_mask) : bits;
+    const float low = (float)ramp->low, high = (float)ramp->high;
+    const float raised = value > low ? value : low;
+    return (int32_t)(fp32_bits((raised < high ? raised : high) + 0x1.8p23F) - fp32_bits(0x1.8p23F));
 }
 
-/* A tie keeps the value in apply_max_s, and takes the bound in apply_min_s. */
-static inline int32_t clamp_bits(int32_t bits, const Setting *clamp, int32_t mask, int32_t infinity)
+static inline int32_t shift_and_clip(int32_t value, const Setting *ramp)
 {
-    const int32_t raised =
-        float_order(bits, mask) >= float_order(clamp->low, mask) ? bits : clamp->low;
-    const int32_t result =
-        float_order(raised, mask) < float_order(clamp->high, mask) ? raised : clamp->high;
-    return (bits & mask) > infinity ? clamp->nan : result;
+    const int32_t halves = value >> (ramp->shift - 1);
+    return clip(halves - (halves >> 1), ramp->low, ramp->high);
 }
 
-DEFINE_MAP(clamp_i8, int8_t, int8_t, clip(a[i], setting.low, setting.high))
-DEFINE_MAP(clamp_i16, int16_t, int16_t, clip(a[i], setting.low, setting.high))
-DEFINE_MAP(clamp_fp16, uint16_t, uint16_t, clamp_bits(a[i], &setting, INT16_MAX, FP16_INFINITY))
-DEFINE_MAP(clamp_bf16, uint16_t, uint16_t, clamp_bits(a[i], &setting, INT16_MAX, BF16_INFINITY))
-DEFINE_I32_MAP(clamp_fp32, clamp_bits(a[i], &setting, INT32_MAX, FP32_INFINITY))
+/* Stays in bytes, of which a vector holds four times as many. */
+static inline uint8_t ramp_byte(int8_t value, const Setting *ramp)
+{
+    const int8_t low = (int8_t)clip(ramp->low, INT8_MIN, INT8_MAX);
+    const int8_t high = (int8_t)clip(ramp->high, INT8_MIN, INT8_MAX);
+    const int32_t beyond = wrapping_sub(clip(low, ramp->low, ramp->high), low);
+    const int8_t raised = (int8_t)(value < low ? low : value);
+    return (uint8_t)((raised > high ? high : raised) + (uint8_t)wrapping_add(ramp->offset, beyond));
+}
+
+#define DEFINE_WIDE_RAMP(source, From, clipped)                  \
+    DEFINE_MIXED_MAP(ramp_##source##_i32, From, float, uint32_t, \
+                     (uint32_t)(clipped) * (uint32_t)setting.factor + (uint32_t)setting.offset)
+#define DEFINE_RAMPS(source, From, clipped)                    \
+    DEFINE_WIDE_RAMP(source, From, clipped)                    \
+    DEFINE_MIXED_MAP(ramp_##source##_i8, From, float, uint8_t, \
+                     wrapping_add(clipped, setting.offset))
+
+DEFINE_MAP(ramp_i8_i8, int8_t, uint8_t, ramp_byte(a[i], &setting))
+DEFINE_WIDE_RAMP(i8, int8_t, clip(a[i], setting.low, setting.high))
+DEFINE_RAMPS(i32, int32_t, clip(a[i], setting.low, setting.high))
+DEFINE_RAMPS(shifted, int32_t, shift_and_clip(a[i], &setting))
+DEFINE_RAMPS(f32, float, clip_and_round(a[i], &setting))
+DEFINE_RAMPS(product, int32_t, clip_and_round((float)a[i] * b[i], &setting))
 
 /* clang-format off */
 static const Maps MAPS = {
@@ -190,6 +185,7 @@ static const Maps MAPS = {
         [DTYPE_FP8E4M3] = narrow_fp8e4m3, [DTYPE_FP8E5M2] = narrow_fp8e5m2,
         [DTYPE_FP16] = narrow_fp16, [DTYPE_BF16] = narrow_bf16, [DTYPE_FP32] = narrow_fp32,
     },
+    .round = {[DTYPE_FP16] = round_fp16, [DTYPE_BF16] = round_bf16},
     .i32 = {
         [OP_ADD] = add_i32, [OP_SUB] = sub_i32, [OP_MUL] = mul_i32, [OP_INTDIV] = divide_i32,
         [OP_MAXIMUM] = maximum_i32, [OP_MINIMUM] = minimum_i32,
@@ -214,12 +210,10 @@ static const Maps MAPS = {
         [OP_EXP] = exp_f32, [OP_LOG] = log_f32, [OP_SIN] = sin_f32, [OP_COS] = cos_f32,
         [OP_TANH] = tanh_f32, [OP_ERF] = erf_f32, [OP_SIGMOID] = sigmoid_f32,
         [OP_EQUAL] = equal_f32, [OP_GREATER] = greater_f32, [OP_GREATER_EQUAL] = greater_equal_f32,
-        [OP_CAST] = cast_f32,
+        [OP_CAST] = cast_f32, [OP_CLAMP] = clamp_f32,
     },
-    .clamp = {
-        [DTYPE_INT8] = clamp_i8, [DTYPE_INT16] = clamp_i16,
-        [DTYPE_FP16] = clamp_fp16, [DTYPE_BF16] = clamp_bf16, [DTYPE_FP32] = clamp_fp32,
-    },
+    .ramp_i32 = {ramp_i8_i32, ramp_i32_i32, ramp_shifted_i32, ramp_f32_i32, ramp_product_i32},
+    .ramp_i8 = {ramp_i8_i8, ramp_i32_i8, ramp_shifted_i8, ramp_f32_i8, ramp_product_i8},
 };
 /* clang-format on */
 
@@ -227,5 +221,6 @@ static void install_elementwise(Kernels *kernels)
 {
     kernels->maps = &MAPS;
     kernels->reduce = REDUCERS;
+    kernels->fold = FOLDS;
     install_copies(kernels);
 }

@@ -1,6 +1,6 @@
 /* The complete table, in C with no instruction set of its own. */
 #include "runtime/kernels/dot_loops.h"
-#include "runtime/kernels/elementwise.h"
+#include "runtime/kernels/join.h"
 #include "runtime/kernels/tiles.h"
 
 typedef int32_t Integers __attribute__((vector_size(sizeof(Vector))));
@@ -17,6 +17,11 @@ static inline Vector mac_i16(Vector sum, Vector input, Vector weight)
     const Floats products = high_halves(input << 16) * high_halves(weight << 16) +
                             high_halves(input) * high_halves(weight);
     return sum + (Vector) __builtin_convertvector(products, Integers);
+}
+
+static inline Vector mac_low_i16(Vector sum, Vector input, Vector weight)
+{
+    return mac_i16(sum, input, weight);
 }
 
 static inline Vector mac_fma(Vector sum, Vector input, Vector weight)
@@ -38,9 +43,21 @@ static inline Vector load_u16(const uint8_t *from)
     return __builtin_convertvector(halves, Vector);
 }
 
+static inline Vector load_bf16(const uint8_t *from)
+{
+    return load_u16(from) << 16;
+}
+
+static inline void store_bf16(uint8_t *to, Vector lanes)
+{
+    const Halves halves = __builtin_convertvector(lanes >> 16, Halves);
+    memcpy(to, &halves, sizeof halves);
+}
+
 void kernels_install_portable(Kernels *kernels)
 {
     install_tiles(kernels);
     install_dot_loops(kernels);
-    install_elementwise(kernels);
+    kernels_install_portable_maps(kernels);
+    kernels->join_weights = join_weights;
 }

@@ -1,19 +1,18 @@
 /* Control flow and variables. */
-#include "base/limits.h"
 #include "runtime/ops/ops.h"
 #include "runtime/program.h"
 
 typedef struct {
     Program *program;
     const Node *node;
-    const Routine *routines[2]; /* then and else, or the condition and the body */
+    const Block *blocks[2]; /* then and else, or the condition and the body */
+    const Routine *routines[2];
     Buffer **inputs, **outputs;
     Buffer **spares; /* a loop's values go back and forth between these and the outputs */
 } ControlStep;
 
-static bool exceeds(const ControlStep *step, int limit, const char *what, Error *error)
+static bool fail_here(const ControlStep *step, Error *error)
 {
-    error_set(error, STATUS_LIMIT, "more than %d %s", limit, what);
     node_locate(step->program->graph, step->node, error);
     return false;
 }
@@ -21,8 +20,8 @@ static bool exceeds(const ControlStep *step, int limit, const char *what, Error 
 static bool call(const ControlStep *step, int which, Buffer *const *inputs, Buffer *const *outputs,
                  Error *error)
 {
-    if (++step->program->block_runs > LIMIT_BLOCK_RUNS)
-        return exceeds(step, LIMIT_BLOCK_RUNS, "blocks ran without a loop iteration", error);
+    if (!budget_spend_block(&step->program->budget, step->blocks[which], error))
+        return fail_here(step, error);
     return routine_run(step->program, step->routines[which], inputs, outputs, error);
 }
 
@@ -46,9 +45,8 @@ static bool run_while_loop(void *state, const Machine *machine, Error *error)
             return false;
         if (!goes_on)
             break;
-        if (++step->program->iterations > LIMIT_LOOP_ITERATIONS)
-            return exceeds(step, LIMIT_LOOP_ITERATIONS, "loop iterations in one invocation", error);
-        step->program->block_runs = 0;
+        if (!budget_spend_iteration(&step->program->budget, error))
+            return fail_here(step, error);
         Buffer *const *next = values == step->outputs ? step->spares : step->outputs;
         if (!call(step, 1, values, next, error))
             return false;
@@ -69,10 +67,13 @@ static Buffer **use_all(Compiler *compiler, const ValueList *values)
 static ControlStep step_for(Compiler *compiler, const Node *node, const Block *first,
                             const Block *second)
 {
-    ControlStep step = {compiler->program, node, .inputs = use_all(compiler, &node->inputs),
+    ControlStep step = {compiler->program,
+                        node,
+                        {first, second},
+                        .inputs = use_all(compiler, &node->inputs),
                         .outputs = use_all(compiler, &node->outputs)};
     for (int i = 0; i < 2 && !compiler->failed; i++) {
-        step.routines[i] = program_routine(compiler->program, i ? second : first, compiler->error);
+        step.routines[i] = program_routine(compiler->program, step.blocks[i], compiler->error);
         compiler->failed = !step.routines[i];
     }
     return step;

@@ -1,12 +1,20 @@
 /* The layout operators, each as strided copies. */
+#include <stdalign.h>
+#include <string.h>
+
 #include "runtime/ops/ops.h"
 #include "runtime/walk.h"
 
-enum { TRANSPOSED_SIDE = 32 }; /* of a square whose rows and columns both stay in the cache */
+/* A rectangle is turned in the cache, and then copied out. */
+enum { TRANSPOSED_BYTES = 1 << 16, TRANSPOSED_COLUMNS = 128, PREFETCHED_ROWS = 4 };
+
+/* A result this large would leave the cache anyway, so its lines need not be fetched first. */
+enum { MIN_STREAMED_BYTES = 4 << 20, STREAMED_JOB_BYTES = 1 << 19 };
 
 /* A job is a rectangle of the last two axes. */
 typedef struct {
-    Copy *kernel;
+    const Kernels *kernels;
+    bool transposes, streams;
     const Buffer *from, *to;
     Dim size; /* of an element */
     Offsets offsets;
@@ -42,6 +50,30 @@ static Stride part_of(Stride axis, Dim index, Dim length, Offsets *offsets)
     return axis;
 }
 
+/* Both tensors are then visited in runs of whole cache lines. */
+static void transpose_job(const CopyStep *step, uint8_t *to, const uint8_t *from, Stride rows,
+                          Stride columns)
+{
+    alignas(BUFFER_ALIGNMENT) uint8_t turned[TRANSPOSED_BYTES];
+    const Dim row_bytes = columns.size * step->size, pitch = rows.to * step->size;
+    Copy *transpose = transposer_for(step->kernels, rows.size, columns.size, step->size);
+    const bool is_in_lines = transpose == step->kernels->transpose_lines[step->size] &&
+                             ((uintptr_t)to | (uintptr_t)(row_bytes | pitch)) % CACHE_LINE == 0;
+    if (step->streams && is_in_lines)
+        transpose = step->kernels->stream_lines[step->size];
+    if (step->streams || pitch == row_bytes || transpose == step->kernels->copy[step->size]) {
+        transpose(to, from, &rows, &columns);
+        return;
+    }
+    transpose(turned, from, &(Stride){rows.size, 1, columns.size}, &columns);
+    for (Dim row = 0; row < rows.size; row++) {
+        const uint8_t *ahead = to + min_dim(row + PREFETCHED_ROWS, rows.size - 1) * pitch;
+        for (Dim at = 0; at < row_bytes; at += BUFFER_ALIGNMENT)
+            __builtin_prefetch(ahead + at, 1);
+        memcpy(to + row * pitch, turned + row * row_bytes, (size_t)row_bytes);
+    }
+}
+
 static void copy_jobs(void *state, int worker, int64_t begin, int64_t end)
 {
     (void)worker;
@@ -52,23 +84,32 @@ static void copy_jobs(void *state, int worker, int64_t begin, int64_t end)
         Offsets at = walk_offsets(step->outer.axes, step->outer.rank, job / across / down);
         const Stride rows = part_of(step->rows, job / across % down, step->job_rows, &at);
         const Stride columns = part_of(step->columns, job % across, step->job_columns, &at);
-        step->kernel(buffer_at(step->to, step->offsets.to + at.to, step->size),
-                     buffer_at(step->from, step->offsets.from + at.from, step->size), &rows,
-                     &columns);
+        void *to = buffer_at(step->to, step->offsets.to + at.to, step->size);
+        const void *from = buffer_at(step->from, step->offsets.from + at.from, step->size);
+        if (step->transposes)
+            transpose_job(step, to, from, rows, columns);
+        else
+            step->kernels->copy[step->size](to, from, &rows, &columns);
     }
 }
 
+/* A length of at most `limit` that cuts an axis into even parts, of whole cache lines if it can. */
+static Dim even_part(Dim size, Dim limit, Dim line)
+{
+    const Dim part = divide_up(size, divide_up(size, limit));
+    return min_dim(min_dim(divide_up(part, line) * line, limit), size);
+}
+
 /* The rows are the axis that the source holds together, if that is not the columns. */
-static void choose_jobs(CopyStep *step)
+static void choose_jobs(CopyStep *step, Dim bytes)
 {
     Walk *walk = &step->outer;
     step->columns = walk->axes[--walk->rank];
     int chosen = walk->rank - 1;
-    step->job_columns = min_dim(step->columns.size, GRAIN_ELEMENTS);
     for (int axis = 0; axis < walk->rank; axis++) {
-        if (step->columns.from > 1 && walk->axes[axis].from == 1) {
+        if (step->columns.from > 1 && step->columns.to == 1 && walk->axes[axis].from == 1) {
             chosen = axis;
-            step->job_columns = min_dim(step->columns.size, TRANSPOSED_SIDE);
+            step->transposes = true;
         }
     }
     step->rows = (Stride){.size = 1};
@@ -76,22 +117,37 @@ static void choose_jobs(CopyStep *step)
         step->rows = walk->axes[chosen];
         walk->axes[chosen] = walk->axes[--walk->rank];
     }
-    step->job_rows = min_dim(step->rows.size, GRAIN_ELEMENTS / step->job_columns);
+    if (!step->transposes) {
+        step->job_columns = min_dim(step->columns.size, GRAIN_ELEMENTS);
+        step->job_rows = min_dim(step->rows.size, GRAIN_ELEMENTS / step->job_columns);
+        return;
+    }
+    const Dim line = CACHE_LINE / step->size;
+    step->streams = step->kernels->stream_lines[step->size] && bytes >= MIN_STREAMED_BYTES &&
+                    step->rows.to % line == 0;
+    const Dim area = (step->streams ? STREAMED_JOB_BYTES : TRANSPOSED_BYTES) / step->size;
+    const Dim widest = max_dim(step->size == 1 ? 2 * TRANSPOSED_COLUMNS : TRANSPOSED_COLUMNS,
+                               area / step->rows.size);
+    step->job_columns = even_part(step->columns.size, widest, line);
+    step->job_rows = even_part(step->rows.size, area / step->job_columns, line);
 }
 
 static bool emit_copy(Compiler *compiler, CopyStep step, const Stride *axes, int rank)
 {
-    step.kernel = compiler->machine->kernels.copy[step.size];
+    step.kernels = &compiler->machine->kernels;
     step.outer = walk_create(compiler, axes, rank);
     if (!step.outer.axes)
         return false;
-    choose_jobs(&step);
+    Dim bytes = step.size;
+    for (int axis = 0; axis < rank; axis++)
+        bytes *= axes[axis].size;
+    choose_jobs(&step, bytes);
     Dim jobs =
         divide_up(step.rows.size, step.job_rows) * divide_up(step.columns.size, step.job_columns);
     for (int axis = 0; axis < step.outer.rank; axis++)
         jobs *= step.outer.axes[axis].size;
     const Work work = {"copy", step.start ? read_start : NULL, copy_jobs, jobs,
-                       GRAIN_ELEMENTS / (step.job_rows * step.job_columns)};
+                       divide_up(GRAIN_ELEMENTS, step.job_rows * step.job_columns)};
     return compiler_emit(compiler, work, &step, sizeof step);
 }
 

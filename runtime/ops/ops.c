@@ -1,7 +1,7 @@
 #include "runtime/ops/ops.h"
 
 /* All but the elementwise operators. */
-static Lowering *const LOWERINGS[OP_COUNT] = {
+static NodeLowerer *const LOWERERS[OP_COUNT] = {
     [OP_ARGMAX] = lower_reduction,
     [OP_AVG_POOL2D] = lower_pool,
     [OP_CONV2D] = lower_convolution,
@@ -38,20 +38,23 @@ static Lowering *const LOWERINGS[OP_COUNT] = {
     [OP_DIM] = lower_dim,
 };
 
-/* The specification lists its activations and its elementwise operators together. */
-bool lowers_to_chain(Op op)
+/* A GATHER from one row of single elements is a function of each index. */
+bool lowers_to_chain(const Node *node)
 {
-    return (op >= OP_CLAMP && op <= OP_GREATER_EQUAL) || op == OP_CAST || op == OP_RESCALE;
+    if (node->op != OP_GATHER)
+        return op_is_elementwise(node->op);
+    const Dim *sizes = node->inputs.items[0]->tensor.shape.dims;
+    return sizes[0] == 1 && sizes[2] == 1;
 }
 
 bool lowers_to_dot(Op op)
 {
-    Lowering *lowering = LOWERINGS[op];
-    return lowering == lower_convolution || lowering == lower_depthwise_conv2d ||
-           lowering == lower_transpose_conv2d || lowering == lower_matmul;
+    NodeLowerer *lowerer = LOWERERS[op];
+    return lowerer == lower_convolution || lowerer == lower_depthwise_conv2d ||
+           lowerer == lower_transpose_conv2d || lowerer == lower_matmul;
 }
 
-Lowering *lowering_of(Op op)
+NodeLowerer *lowerer_of(Op op)
 {
-    return lowers_to_chain(op) ? lower_elementwise : LOWERINGS[op];
+    return op_is_elementwise(op) ? lower_elementwise : LOWERERS[op];
 }

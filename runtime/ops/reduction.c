@@ -5,10 +5,14 @@
 #include "runtime/kernels/integers.h"
 #include "runtime/lanes.h"
 #include "runtime/ops/ops.h"
+#include "runtime/walk.h"
 
 enum {
-    STAGED = 2048,       /* elements that are gathered for one call of a kernel */
-    STRIDED_OUTPUTS = 32 /* in a job, where each has its own run of the input */
+    STAGED = 4096,         /* elements that are gathered for one call of a kernel */
+    MIN_FOLDED_BYTES = 64, /* of a run; a shorter one does not fill a vector */
+    /* Memory keeps up best when it is asked for a little at a time, between the sums. */
+    ROWS_AHEAD = 2,
+    TURNED_STEPS = 32,
 };
 
 static const ReductionKind KINDS[OP_COUNT] = {
@@ -24,9 +28,10 @@ typedef struct {
     const Buffer *input_zp, *output_zp; /* of AVG_POOL2D */
     ReductionKind kind;
     DType type, accumulator;
-    Dim length;            /* of the reduced axis */
-    Dim outputs, per_job;  /* in a row */
-    Dim step_pitch, pitch; /* input elements between a reduction's steps, and between outputs */
+    Dim length;           /* of the reduced axis */
+    Dim outputs, per_job; /* in a row */
+    bool is_in_runs;      /* each reduction's values lie together, not side by side with others' */
+    Fold *fold;           /* or NULL */
 } ReductionStep;
 
 static void start(const ReductionStep *step, Dim count, Reductions *reductions)
@@ -47,23 +52,37 @@ static void start(const ReductionStep *step, Dim count, Reductions *reductions)
         copy(reductions->indexes, &(int32_t){0}, &one, &fill);
 }
 
-/* Takes `steps` more values into each reduction, from input element `first` on. */
-static void advance(const ReductionStep *step, Reductions *reductions, Dim first, Dim steps)
+/* Takes `steps` more values into each reduction, from rows that are `step_pitch` elements apart. */
+static void advance(const ReductionStep *step, Reductions *reductions, const uint8_t *elements,
+                    Dim steps, Dim step_pitch)
 {
-    alignas(BUFFER_ALIGNMENT) int32_t gathered[STAGED], widened[STAGED];
+    alignas(BUFFER_ALIGNMENT) int32_t widened[STAGED];
     const Dim count = reductions->count, size = (Dim)dtype_size(step->type);
-    const bool is_strided = step->pitch > 1 && count > 1;
-    const Dim batch = is_strided || step->step_pitch == count ? STAGED / count : 1;
+    const Dim batch = step_pitch != count ? 1 : steps * count <= STAGED ? steps : STAGED / count;
     for (Dim done = 0; done < steps; done += batch) {
         const Dim now = min_dim(batch, steps - done);
-        const void *elements = buffer_at(step->input, first + done * step->step_pitch, size);
-        if (is_strided) {
-            step->kernels->copy[size](gathered, elements, &(Stride){count, step->pitch, 1},
-                                      &(Stride){now, step->step_pitch, count});
-            elements = gathered;
-        }
-        step->kernels->reduce[step->accumulator][step->kind](
-            reductions, widen(step->kernels, step->type, widened, elements, now * count), now);
+        if (batch == 1 && done + ROWS_AHEAD < steps)
+            prefetch(elements + (done + ROWS_AHEAD) * step_pitch * size, count * size);
+        const void *lanes = widen(step->kernels, step->type, widened,
+                                  elements + done * step_pitch * size, now * count);
+        step->kernels->reduce[step->accumulator][step->kind](reductions, lanes, now);
+    }
+}
+
+/* For reductions that each have their own run: these are turned to lie side by side. */
+static void advance_across(const ReductionStep *step, Reductions *reductions, const uint8_t *runs,
+                           bool more_follow)
+{
+    alignas(BUFFER_ALIGNMENT) int32_t turned[TURNED_STEPS * FEW_REDUCTIONS];
+    const Dim count = reductions->count, size = (Dim)dtype_size(step->type);
+    for (Dim done = 0; done < step->length; done += TURNED_STEPS) {
+        const Dim now = min_dim(TURNED_STEPS, step->length - done);
+        if (more_follow)
+            prefetch(runs + count * (step->length + done) * size, count * now * size);
+        Copy *turn = transposer_for(step->kernels, now, count, size);
+        turn(turned, runs + done * size, &(Stride){now, 1, count},
+             &(Stride){count, step->length, 1});
+        advance(step, reductions, (const uint8_t *)turned, now, count);
     }
 }
 
@@ -75,25 +94,35 @@ static void store(const ReductionStep *step, const Reductions *reductions, Dim f
            lanes, reductions->count);
 }
 
-/* Starts the reductions of a job. Returns its row, and sets its first output in that row. */
-static Dim start_job(const ReductionStep *step, Dim job, Reductions *reductions, Dim *first)
+typedef struct {
+    Dim row, first, count; /* `first` is in that row */
+} Job;
+
+static Job job_at(const ReductionStep *step, Dim index)
 {
     const Dim jobs_in_row = divide_up(step->outputs, step->per_job);
-    *first = job % jobs_in_row * step->per_job;
-    start(step, min_dim(step->per_job, step->outputs - *first), reductions);
-    return job / jobs_in_row;
+    const Dim first = index % jobs_in_row * step->per_job;
+    return (Job){index / jobs_in_row, first, min_dim(step->per_job, step->outputs - first)};
 }
 
 static void reduce_jobs(void *state, int worker, int64_t begin, int64_t end)
 {
     (void)worker;
     const ReductionStep *step = state;
+    const Dim size = (Dim)dtype_size(step->type), run_bytes = step->length * size;
     alignas(BUFFER_ALIGNMENT) Reductions reductions;
-    for (Dim job = begin, first; job < end; job++) {
-        const Dim row = start_job(step, job, &reductions, &first);
-        advance(step, &reductions, row * step->outputs * step->length + first * step->pitch,
-                step->length);
-        store(step, &reductions, row * step->outputs + first);
+    for (Dim index = begin; index < end; index++) {
+        const Job job = job_at(step, index);
+        const uint8_t *input = buffer_at(step->input, job.row * step->outputs, run_bytes);
+        if (step->fold && step->fold(buffer_at(step->output, job.first, size),
+                                     input + job.first * run_bytes, job.count, step->length))
+            continue;
+        start(step, job.count, &reductions);
+        if (step->is_in_runs)
+            advance_across(step, &reductions, input + job.first * run_bytes, index + 1 < end);
+        else
+            advance(step, &reductions, input + job.first * size, step->length, step->outputs);
+        store(step, &reductions, job.row * step->outputs + job.first);
     }
 }
 
@@ -142,19 +171,33 @@ static void pool_jobs(void *state, int worker, int64_t begin, int64_t end)
     const Dim *in = step->node->inputs.items[0]->tensor.shape.dims;
     const Dim *out = step->node->outputs.items[0]->tensor.shape.dims;
     alignas(BUFFER_ALIGNMENT) Reductions reductions;
-    for (Dim job = begin, channel; job < end; job++) {
-        const Dim pixel = start_job(step, job, &reductions, &channel);
+    for (Dim index = begin; index < end; index++) {
+        const Job job = job_at(step, index);
+        const Dim pixel = job.row, channel = job.first;
+        start(step, job.count, &reductions);
         const Dim image = pixel / out[2] / out[1];
         const Extent ys = window_extent(step->node, 0, pixel / out[2] % out[1]);
         const Extent xs = window_extent(step->node, 1, pixel % out[2]);
-        for (Dim y = ys.first; y < ys.first + ys.count; y++)
-            advance(step, &reductions, ((image * in[1] + y) * in[2] + xs.first) * in[3] + channel,
-                    xs.count);
+        for (Dim y = ys.first; y < ys.first + ys.count; y++) {
+            const Dim first = ((image * in[1] + y) * in[2] + xs.first) * in[3] + channel;
+            advance(step, &reductions, buffer_at(step->input, first, (Dim)dtype_size(step->type)),
+                    xs.count, in[3]);
+        }
         if (step->kind == BY_SUM)
             (dtype_is_float(step->type) ? average_floats : average_integers)(step, &reductions,
                                                                              ys.count * xs.count);
         store(step, &reductions, pixel * in[3] + channel);
     }
+}
+
+/* As many as there is room for, so that the input is read in long runs, if each thread gets a job.
+ */
+static Dim outputs_per_job(const Compiler *compiler, const Node *node, Dim outputs)
+{
+    const Dim rows = tensor_count(&node->outputs.items[0]->tensor) / outputs;
+    const Dim jobs = max_dim(divide_up(outputs, MAX_REDUCTIONS),
+                             divide_up(threads_count(compiler->machine->threads), rows));
+    return min_dim(outputs, divide_up(outputs, jobs * BUFFER_ALIGNMENT) * BUFFER_ALIGNMENT);
 }
 
 /* For rows of `outputs` reductions, whose values lie side by side. */
@@ -172,9 +215,7 @@ static ReductionStep step_for(Compiler *compiler, const Node *node, Dim outputs)
         .type = type,
         .accumulator = kind >= BY_MAX ? lanes : node->signature->acc,
         .outputs = outputs,
-        .per_job = min_dim(outputs, MAX_REDUCTIONS),
-        .step_pitch = outputs,
-        .pitch = 1,
+        .per_job = outputs_per_job(compiler, node, outputs),
     };
 }
 
@@ -195,8 +236,10 @@ bool lower_reduction(Compiler *compiler, const Node *node)
     step.length = shape->dims[axis];
     if (step.outputs == 1) {
         step.outputs = axes_size(shape, 0, axis);
-        step.per_job = min_dim(step.outputs, STRIDED_OUTPUTS);
-        step.pitch = step.length;
+        step.per_job = min_dim(step.outputs, FEW_REDUCTIONS);
+        step.is_in_runs = step.outputs > 1;
+        if (step.length * (Dim)dtype_size(step.type) >= MIN_FOLDED_BYTES)
+            step.fold = step.kernels->fold[step.type][step.kind];
     }
     return emit_reductions(compiler, "reduce", reduce_jobs, &step);
 }

@@ -1,4 +1,5 @@
 /* Runs the operators whose inputs are all constant, once, on the runtime's own kernels. */
+#include "base/limits.h"
 #include "runtime/passes/passes.h"
 
 /* A result may be this much larger than its inputs. Beyond that, it is cheaper to compute. */
@@ -12,13 +13,15 @@ static size_t total_bytes(const ValueList *values)
     return bytes;
 }
 
-static bool is_worth_folding(const Node *node)
+static bool is_worth_folding(const Program *program, const Node *node)
 {
     for (size_t i = 0; i < node->inputs.count; i++)
         if (!is_constant(node->inputs.items[i]))
             return false;
     const size_t limit = GROWTH * total_bytes(&node->inputs) + SMALL_BYTES;
-    return is_pure(node) && tensor_bytes(&node->outputs.items[0]->tensor) <= limit;
+    const size_t bytes = total_bytes(&node->outputs);
+    return is_pure(node) && tensor_bytes(&node->outputs.items[0]->tensor) <= limit &&
+           limit_admits(LIMIT_CONSTANT_BYTES, program->folded_bytes + bytes);
 }
 
 /* Replaces `list` with copies of its values, which become the next values of `draft`. */
@@ -40,7 +43,23 @@ static void free_tensor(void *tensor)
     tensor_free(tensor);
 }
 
-/* Compiles and runs the node as a block of its own, whose memory ends with `scratch`. */
+bool compute_constants(Draft *draft, const Draft *alone, const ValueList *outputs)
+{
+    const Routine *routine = routine_compile(alone);
+    Buffer **results = routine ? buffers_empty(alone->arena, outputs->count, alone->error) : NULL;
+    if (!results)
+        return false;
+    for (size_t i = 0; i < outputs->count; i++) {
+        Tensor *tensor = &outputs->items[i]->tensor;
+        if (!tensor_allocate(tensor, alone->error) ||
+            !arena_defer(draft->arena, free_tensor, tensor, alone->error))
+            return false;
+        results[i]->data = tensor->data;
+    }
+    return routine_run(draft->program, routine, NULL, results, alone->error);
+}
+
+/* Runs the node as a block of its own, whose memory ends with `scratch`. */
 static bool evaluate(Draft *draft, const Node *node, Arena *scratch, Error *error)
 {
     Node copy = *node;
@@ -48,18 +67,7 @@ static bool evaluate(Draft *draft, const Node *node, Arena *scratch, Error *erro
     if (!adopt(&alone, &copy.inputs) || !adopt(&alone, &copy.outputs))
         return false;
     alone.outputs = copy.outputs;
-    const Routine *routine = routine_compile(&alone);
-    Buffer **results = routine ? buffers_empty(scratch, copy.outputs.count, error) : NULL;
-    if (!results)
-        return false;
-    for (size_t i = 0; i < node->outputs.count; i++) {
-        Tensor *tensor = &node->outputs.items[i]->tensor;
-        if (!tensor_allocate(tensor, error) ||
-            !arena_defer(draft->arena, free_tensor, tensor, error))
-            return false;
-        results[i]->data = tensor->data;
-    }
-    return routine_run(draft->program, routine, NULL, results, error);
+    return compute_constants(draft, &alone, &node->outputs);
 }
 
 /* Frees the results of earlier folding that only this node used. */
@@ -79,13 +87,14 @@ bool fold_constants(Draft *draft, size_t *fired)
         return false;
     for (size_t i = 0; i < draft->nodes.count; i++) {
         const Node *node = draft->nodes.items[i];
-        if (!is_worth_folding(node))
+        if (!is_worth_folding(draft->program, node))
             continue;
         Arena scratch = {0};
         Error error;
         const bool folded = evaluate(draft, node, &scratch, &error);
         arena_release(&scratch);
         if (folded) {
+            draft->program->folded_bytes += total_bytes(&node->outputs);
             release_inputs(node, uses);
             draft->nodes.items[i] = NULL;
             ++*fired;
@@ -97,5 +106,5 @@ bool fold_constants(Draft *draft, size_t *fired)
                 tensor_free(&node->outputs.items[k]->tensor);
         }
     }
-    return true;
+    return make_tables(draft, fired);
 }

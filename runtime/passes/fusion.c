@@ -1,9 +1,8 @@
 /* Puts an operator into the step of the elementwise operators that read it, if nothing else does.
  * A step takes elementwise operators, and at most one dot product before them. */
+#include "runtime/chain/chain.h"
 #include "runtime/ops/ops.h"
 #include "runtime/passes/passes.h"
-
-enum { MAX_GROUP = 16 }; /* so that a piece of each result stays in the cache */
 
 /* A group, while it grows backwards from its last operator. */
 typedef struct {
@@ -23,14 +22,14 @@ static bool can_join(const Node *node, const Readers *readers)
     return fusion && !readers->escapes && fusion->size < MAX_GROUP &&
            !node->has_run_time_parameters &&
            tensor_count(&node->outputs.items[0]->tensor) == fusion->count &&
-           (lowers_to_chain(node->op) || fusion->group->count == 0);
+           (lowers_to_chain(node) || fusion->group->count == 0);
 }
 
 static void note_reads(const Node *node, Fusion *fusion, Readers *values)
 {
     for (size_t i = 0; i < node->inputs.count; i++) {
         Readers *readers = &values[node->inputs.items[i]->index];
-        readers->escapes |= !lowers_to_chain(node->op) ||
+        readers->escapes |= !lowers_to_chain(node) || (node->op == OP_GATHER && i == 0) ||
                             OPERATORS[node->op].inputs[i].kind == OPERAND_PARAMETER ||
                             (readers->fusion && readers->fusion != fusion);
         readers->fusion = fusion;
@@ -47,7 +46,7 @@ static bool choose(Draft *draft, Fusion *own, Fusion **chosen, Readers *values, 
         const Node *node = draft->nodes.items[i];
         own[i].group = &draft->groups[i];
         chosen[i] = &own[i];
-        if (lowers_to_chain(node->op) || lowers_to_dot(node->op)) {
+        if (lowers_to_chain(node) || lowers_to_dot(node->op)) {
             const Value *result = node->outputs.items[0];
             own[i].count = tensor_count(&result->tensor);
             if (can_join(node, &values[result->index]))
@@ -55,7 +54,7 @@ static bool choose(Draft *draft, Fusion *own, Fusion **chosen, Readers *values, 
         }
         *fired += chosen[i]->size++ > 0;
         note_reads(node, chosen[i], values);
-        if (!lowers_to_chain(node->op) &&
+        if (!lowers_to_chain(node) &&
             !LIST_PUSH(draft->arena, chosen[i]->group, node, draft->error))
             return false;
     }
@@ -64,6 +63,8 @@ static bool choose(Draft *draft, Fusion *own, Fusion **chosen, Readers *values, 
 
 bool fuse_chains(Draft *draft, size_t *fired)
 {
+    if (!fuse_widening(draft, fired))
+        return false;
     const size_t count = draft->nodes.count;
     Fusion *own = arena_allocate(draft->arena, count, sizeof *own, draft->error);
     Fusion **chosen = arena_allocate(draft->arena, count, sizeof(Fusion *), draft->error);
@@ -74,8 +75,7 @@ bool fuse_chains(Draft *draft, size_t *fired)
         return false;
     for (size_t i = 0; i < count; i++) {
         const Node *node = draft->nodes.items[i];
-        if (lowers_to_chain(node->op) &&
-            !LIST_PUSH(draft->arena, chosen[i]->group, node, draft->error))
+        if (lowers_to_chain(node) && !LIST_PUSH(draft->arena, chosen[i]->group, node, draft->error))
             return false;
     }
     return true;

@@ -46,8 +46,8 @@ bool passes_named(const char *list, Passes *passes, Error *error)
 
 bool is_pure(const Node *node)
 {
-    return node->op != OP_CUSTOM && node->op != OP_COND_IF && node->op != OP_WHILE_LOOP &&
-           node->op != OP_VARIABLE_WRITE && node->op != OP_VARIABLE_READ;
+    return node->op != OP_CUSTOM && !op_is_control_flow(node->op) &&
+           !op_accesses_variable(node->op);
 }
 
 static void add_uses(size_t *uses, const ValueList *values)
@@ -100,7 +100,7 @@ static bool copy_block(Draft *draft, const Block *block)
     }
     for (size_t i = 0; i < block->nodes.count; i++) {
         const Node *node = block->nodes.items[i];
-        if (lowering_of(node->op) && !copy_node(draft, copies, node))
+        if (lowerer_of(node->op) && !copy_node(draft, copies, node))
             return false;
     }
     draft->inputs = block->inputs;

@@ -12,6 +12,16 @@ typedef bool Rewrite(Draft *draft, size_t *fired);
 
 Rewrite cancel_transposes, remove_dead_code, fold_constants, make_views, fuse_chains;
 
+/* The first part of fuse_chains. It closes up the nodes itself. */
+Rewrite fuse_widening;
+
+/* The last part of fold_constants, which may have left nodes NULL. */
+Rewrite make_tables;
+
+/* Compiles and runs `alone`, a draft without inputs. Its results become the data of `outputs`,
+ * which lasts as long as `draft`. */
+bool compute_constants(Draft *draft, const Draft *alone, const ValueList *outputs);
+
 /* Whether a node only computes outputs from inputs. */
 bool is_pure(const Node *node);
 

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <tosacheck/backend.h>
 #include <unistd.h>
 
@@ -31,6 +32,10 @@ static tc_status compile(const tc_backend_graph *graph, void **compiled, tc_erro
     snprintf(error->message, sizeof error->message, "no, thanks");
     if (has_fault("declines"))
         return TC_UNSUPPORTED;
+    struct rlimit cap;
+    if (has_fault("needs-all-memory") &&
+        (getrlimit(RLIMIT_DATA, &cap) != 0 || cap.rlim_cur < cap.rlim_max))
+        return TC_LIMIT;
     const int is_legal = block->inputs[0]->tensor.type == block->outputs[0]->tensor.type;
     return is_legal || has_fault("accepts-all") ? TC_OK : TC_ILLEGAL;
 }
@@ -51,6 +56,8 @@ static tc_status run(void *compiled, const tc_tensor *inputs, size_t input_count
 {
     (void)compiled, (void)input_count, (void)output_count, (void)error;
     break_down();
+    if (has_fault("has-a-limit"))
+        return TC_LIMIT;
     int8_t *input = inputs->data, *output = outputs->data;
     for (size_t i = 0; i < inputs->size - (size_t)has_fault("stops-short"); i++)
         output[i] = (int8_t)(input[i] < -2 ? -2 : input[i] > 2 ? 2 : input[i]);

@@ -69,3 +69,9 @@ void succeed(const char *line)
 {
     ck_assert_msg(tosacheck(line) == 0, "%s: %s%s", line, out, err);
 }
+
+void expect_exit(const char *line, int status, const char *text)
+{
+    ck_assert_msg(tosacheck(line) == status, "%s: %s%s", line, out, err);
+    ck_assert_msg(strstr(out, text) || strstr(err, text), "%s: %s%s", line, out, err);
+}

@@ -19,3 +19,6 @@ extern bool interrupted_from_the_start;
 /* The program on `line`, or a shell's command, must exit with 0. */
 void succeed(const char *line);
 void shell(const char *command);
+
+/* The program must exit with `status`, and print `text` to either stream. */
+void expect_exit(const char *line, int status, const char *text);

@@ -20,11 +20,6 @@ static Version version_of(const RandomGraph *graph)
     return graph->builder.block->graph->version;
 }
 
-static bool is_unsigned_type(DType type)
-{
-    return type == DTYPE_UINT8 || type == DTYPE_UINT16;
-}
-
 static double special_float(RandomGraph *graph, const DTypeInfo *type)
 {
     const double smallest = ldexp(1, type->min_exponent - type->fraction_bits);
@@ -107,7 +102,7 @@ static Value *new_operand(RandomGraph *graph, bool is_input, Tensor *tensor)
 Value *random_operand(RandomGraph *graph, DType type, const Shape *shape)
 {
     Tensor tensor = {type, *shape};
-    Value *value = new_operand(graph, is_unsigned_type(type) || one_in(graph, 2), &tensor);
+    Value *value = new_operand(graph, dtype_is_unsigned(type) || one_in(graph, 2), &tensor);
     random_fill(graph, &tensor);
     return value;
 }
@@ -258,8 +253,8 @@ static Attributes random_rescale_attributes(RandomGraph *graph, const Signature 
 {
     static const RoundingMode MODES[] = {ROUND_DOUBLE, ROUND_SINGLE, ROUND_INEXACT};
     const bool is_current = version_of(graph) >= TOSA_1_0;
-    Attributes attributes = {.input_unsigned = is_unsigned_type(types->in),
-                             .output_unsigned = is_unsigned_type(types->out)};
+    Attributes attributes = {.input_unsigned = dtype_is_unsigned(types->in),
+                             .output_unsigned = dtype_is_unsigned(types->out)};
     attributes.scale32 = types->in != DTYPE_INT48 && !one_in(graph, 3);
     attributes.per_channel = rank > 0 && one_in(graph, 2);
     attributes.rounding_mode = MODES[pick(graph, !attributes.scale32, is_current ? 2 : 1)];

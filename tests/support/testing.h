@@ -29,8 +29,12 @@ const char *scratch_file(const char *name, const char *text);
 #ifndef __has_feature
 #define __has_feature(feature) 0 // NOLINT(readability-identifier-naming)
 #endif
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || \
-    __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#if defined(__SANITIZE_THREAD__) || __has_feature(thread_sanitizer)
+#define THREADS_ARE_SANITIZED true
+#else
+#define THREADS_ARE_SANITIZED false
+#endif
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer) || THREADS_ARE_SANITIZED
 #define ALLOCATOR_IS_SANITIZED true
 #else
 #define ALLOCATOR_IS_SANITIZED false

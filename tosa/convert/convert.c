@@ -30,10 +30,9 @@ void refuse(Converter *converter, const char *format, ...)
         return;
     Error *error = converter->builder.error;
     converter->builder.failed = true;
-    error->status = STATUS_UNSUPPORTED;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(error->message, sizeof error->message, format, arguments);
+    error_set_list(error, STATUS_UNSUPPORTED, format, arguments);
     va_end(arguments);
     error_locate(error, "no faithful form in TOSA %s", VERSION_NAMES[converter->to]);
 }
@@ -128,7 +127,6 @@ static Value *copy_of(Copier *copier, const Value *value)
 
 static Value *input_of(Copier *copier, const Node *node, size_t index)
 {
-    enum { INPUT_ZP = 3, OUTPUT_ZP = 4 }; /* of RESCALE */
     Converter *converter = &copier->converter;
     const Value *value = node->inputs.items[index];
     if (node->op == OP_RESCALE && converter->unshaped[value->index])
@@ -139,14 +137,29 @@ static Value *input_of(Copier *copier, const Node *node, size_t index)
         refuse(converter, "'%s' would be an attribute, but it is not a constant", value->name);
         return NULL;
     }
-    const bool is_unsigned = (index == INPUT_ZP && node->attributes.input_unsigned) ||
-                             (index == OUTPUT_ZP && node->attributes.output_unsigned);
+    const bool is_unsigned = (index == RESCALE_INPUT_ZP && node->attributes.input_unsigned) ||
+                             (index == RESCALE_OUTPUT_ZP && node->attributes.output_unsigned);
     const Tensor tensor = converted_tensor(copier, value, is_unsigned);
     return as_parameter(converter,
                         build_borrowed_constant(&converter->builder, value->name, &tensor));
 }
 
-static Attributes converted_attributes(const Copier *copier, const Node *node)
+/* TRANSPOSE_CONV2D has this attribute before 1.0. */
+static Int32List out_shape_of(Copier *copier, const Node *node)
+{
+    Builder *builder = &copier->converter.builder;
+    const Shape *shape = &node->outputs.items[0]->tensor.shape;
+    if (shape_is_open(shape))
+        return (Int32List){0};
+    int32_t *sizes =
+        arena_allocate(&copier->scratch, (size_t)shape->rank, sizeof *sizes, builder->error);
+    builder->failed |= !sizes;
+    for (int i = 0; sizes && i < shape->rank; i++)
+        sizes[i] = (int32_t)shape->dims[i];
+    return (Int32List){sizes, (size_t)shape->rank};
+}
+
+static Attributes converted_attributes(Copier *copier, const Node *node)
 {
     Attributes attributes = node->attributes;
     for (const Attribute *which = OPERATORS[node->op].attributes; *which; which++) {
@@ -158,6 +171,9 @@ static Attributes converted_attributes(const Copier *copier, const Node *node)
         attributes.nan_mode = NAN_PROPAGATE;
     if (copier->converter.to >= TOSA_1_0)
         attributes.out_shape = (Int32List){0};
+    else if (node->op == OP_TRANSPOSE_CONV2D && node->outputs.count == 1 &&
+             (copier->rewrites || copier->converter.from >= TOSA_1_0))
+        attributes.out_shape = out_shape_of(copier, node);
     return attributes;
 }
 
@@ -246,7 +262,7 @@ static bool copy_blocks(Copier *copier, Error *error)
     return true;
 }
 
-/* Validation knows all that the version lacks, so no rewrite needs to. */
+/* Validation finds what the version lacks, so a rewrite need not. */
 static bool keeps_validity(Copier *copier, Status validity, Error *error)
 {
     Error finding = {0};
@@ -263,6 +279,67 @@ static bool keeps_validity(Copier *copier, Status validity, Error *error)
     return false;
 }
 
+typedef struct {
+    Copier *copier;
+    NameTable known; /* those of the source */
+} Faults;
+
+/* The copy of a node has the same names of results. NULL after a failure. */
+static const char *fault_key(Copier *copier, const Node *node, const char *rule)
+{
+    Builder *builder = &copier->converter.builder;
+    const char *result = node && node->outputs.count > 0 ? node->outputs.items[0]->name : "";
+    const char *key = builder->failed
+                          ? NULL
+                          : arena_printf(&copier->scratch, builder->error, "%s %s", rule, result);
+    builder->failed = !key;
+    return key;
+}
+
+static void note_fault(void *context, const Node *node, const char *rule, const Error *finding)
+{
+    (void)finding;
+    Faults *faults = context;
+    Builder *builder = &faults->copier->converter.builder;
+    const char *key = fault_key(faults->copier, node, rule);
+    builder->failed =
+        !key || !names_put(&faults->known, &faults->copier->scratch, key, faults, builder->error);
+}
+
+static void refuse_new_fault(void *context, const Node *node, const char *rule,
+                             const Error *finding)
+{
+    Faults *faults = context;
+    const char *key = fault_key(faults->copier, node, rule);
+    if (key && !names_find(&faults->known, key))
+        refuse(&faults->copier->converter, "it would gain a fault: %s", finding->message);
+}
+
+static bool visit_faults(Faults *faults, Graph *graph, FindingSink *sink)
+{
+    Builder *builder = &faults->copier->converter.builder;
+    Error finding = {0};
+    graph_validate_each(graph, faults->copier->source->level, sink, faults, &finding);
+    if (finding.status != STATUS_LIMIT)
+        return !builder->failed;
+    *builder->error = finding;
+    return false;
+}
+
+/* A backend could reject the graph for a new fault, and never look at the one under test. */
+static bool gains_no_fault(Copier *copier, Status validity, Error *error)
+{
+    const Graph *source = copier->source;
+    if (copier->rewrites || copier->target->version == source->version)
+        return true;
+    Faults faults = {.copier = copier};
+    Graph *twin = graph_convert(source, validity, source->version, error); /* to validate */
+    const bool ok = twin && visit_faults(&faults, twin, note_fault) &&
+                    visit_faults(&faults, copier->target, refuse_new_fault);
+    graph_destroy(twin);
+    return ok;
+}
+
 Graph *graph_convert(const Graph *source, Status validity, Version version, Error *error)
 {
     Graph *target = graph_create(version, error);
@@ -276,7 +353,8 @@ Graph *graph_convert(const Graph *source, Status validity, Version version, Erro
         /* Open input shapes are all that is wrong with a graph that gives STATUS_BAD_INPUT. */
         .rewrites = validity == STATUS_OK || validity == STATUS_BAD_INPUT,
     };
-    const bool ok = copy_blocks(&copier, error) && keeps_validity(&copier, validity, error);
+    const bool ok = copy_blocks(&copier, error) && keeps_validity(&copier, validity, error) &&
+                    gains_no_fault(&copier, validity, error);
     arena_release(&copier.scratch);
     if (ok)
         return target;

@@ -4,8 +4,9 @@
 #include "tosa/graph.h"
 
 /* `source` has been through validation, which ended with `validity`. The result has been too, and
- * ended the same way; a graph that is not valid is only copied. It shares the data of constants
- * with `source`, which must outlive it. Inputs and outputs keep their order, names and bits.
+ * ended the same way; a graph that is not valid is only copied, and gains no fault. It shares the
+ * data of constants with `source`, which must outlive it. Inputs and outputs keep their order,
+ * names and bits.
  *
  * What has no faithful form in `version` is STATUS_UNSUPPORTED, with the reason. */
 Graph *graph_convert(const Graph *source, Status validity, Version version, Error *error);

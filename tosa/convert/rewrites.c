@@ -1,7 +1,6 @@
 #include "tosa/convert/rewrites.h"
 
 enum { INPUT, WEIGHT, BIAS, INPUT_ZP, WEIGHT_ZP };
-enum { RESCALE_INPUT_ZP = 3, RESCALE_OUTPUT_ZP = 4 };
 
 /* Building blocks. After a failure their operands are NULL, and they do nothing. */
 
@@ -147,12 +146,6 @@ static void rewrite_convolution(Converter *converter, Call *call)
 
     const Shape *shape = output_shape(call);
     const Dim channels = shape->dims[shape->rank - 1];
-    int32_t out_shape[4];
-    if (call->op == OP_TRANSPOSE_CONV2D) {
-        for (size_t i = 0; i < COUNT_OF(out_shape); i++)
-            out_shape[i] = (int32_t)shape->dims[i];
-        call->attributes.out_shape = (Int32List){out_shape, COUNT_OF(out_shape)};
-    }
     if (converter->to < TOSA_0_80)
         call->attributes.local_bound = false; /* it only tightens the accuracy required */
     if (signature->acc != signature->out) {
@@ -162,7 +155,6 @@ static void rewrite_convolution(Converter *converter, Call *call)
             call->in[BIAS] = repeat_bias(converter, call->in[BIAS], channels);
         emit_call(converter, call);
     }
-    call->attributes.out_shape = (Int32List){0};
 }
 
 static void rewrite_fully_connected(Converter *converter, Call *call)
@@ -259,7 +251,7 @@ static bool has_unsigned_pair(Version version, const Attributes *attributes, siz
 
 static bool type_says_unsigned(const Value *value)
 {
-    return value->tensor.type == DTYPE_UINT8 || value->tensor.type == DTYPE_UINT16;
+    return dtype_is_unsigned(value->tensor.type);
 }
 
 static void rewrite_rescale(Converter *converter, Call *call)
@@ -271,6 +263,10 @@ static void rewrite_rescale(Converter *converter, Call *call)
     if (converter->to < TOSA_1_0 && ((type_says_unsigned(input) && !attributes->input_unsigned) ||
                                      (type_says_unsigned(output) && !attributes->output_unsigned)))
         refuse(converter, "one tensor is used both as signed and as unsigned");
+    /* Open sizes have kept validation from finding this. */
+    if ((attributes->input_unsigned && dtype_size(input->tensor.type) > 2) ||
+        (attributes->output_unsigned && dtype_size(output->tensor.type) > 2))
+        refuse(converter, "an unsigned side has more than 16 bits");
 
     const bool is_unshaped = converter->unshaped[call->source->inputs.items[INPUT]->index];
     if (is_unshaped)

@@ -25,10 +25,10 @@ static void record(Check *check, const char *rule, const Error *finding)
 
 void check_report(Check *check, Status status, const char *rule, const char *format, ...)
 {
-    Error finding = {.status = status};
+    Error finding;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(finding.message, sizeof finding.message, format, arguments);
+    error_set_list(&finding, status, format, arguments);
     va_end(arguments);
 
     error_locate(&finding, "%s", rule);

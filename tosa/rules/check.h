@@ -16,7 +16,7 @@ typedef struct {
  * and fits its pattern, and sizes and SHAPE parameters fit 32 bits. Types may be wrong. */
 struct Check {
     Findings *findings;
-    Validation *validation; /* NULL when only run-time parameters are checked */
+    Validation *validation; /* NULL when one node is checked alone */
     const Graph *graph;
     Version version;
     LevelLimits level;
@@ -79,6 +79,9 @@ bool check_operands(Check *check, Node *node);
 
 /* The part of that which depends on the values of parameters. */
 bool check_shape_parameters(Check *check);
+
+/* The rank and sizes of a tensor, against the level. */
+void check_sizes(Check *check, const Value *value);
 
 /* Links each value to its producer, and orders the nodes. */
 void check_structure(Check *check, Block *block);

@@ -100,9 +100,8 @@ void check_variable(Check *check)
 {
     const char *name = check->attributes->name;
     const Shape *shape = &check->attributes->variable->shape;
-    const int rank = shape->rank;
     const bool seen = check_find_variable(check, name);
-    LEVEL_CHECK(check, rank, max_rank);
+    check_sizes(check, &(Value){.name = name, .tensor = *check->attributes->variable});
     STATIC_REQUIRE(check, !seen, "the variable is declared twice");
     STATIC_REQUIRE(check, shape_size(shape) >= 1, "the variable is %s", shape_text(shape).text);
     check_declare_variable(check);

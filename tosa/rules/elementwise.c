@@ -97,8 +97,6 @@ void check_negate(Check *check)
     check_unary(check);
 }
 
-enum { RESCALE_INPUT, RESCALE_MULTIPLIER, RESCALE_SHIFT, RESCALE_INPUT_ZP, RESCALE_OUTPUT_ZP };
-
 static void check_rescale_zero_point(Check *check, size_t index, DType type, bool is_unsigned)
 {
     const Tensor *tensor = check->in[index];

@@ -17,17 +17,16 @@ static void infer_same_rank(Check *check)
     infer_output(check, 0, &shape);
 }
 
-/* Input `index` has `per_axis` values for each axis of input 0. False also if only a run supplies
- * them, which leaves the output's sizes to its declaration. */
-static bool knows_axis_parameter(Check *check, size_t index, size_t per_axis)
+/* Input `index` has `per_axis` values for each axis of input 0. If only a run supplies them, the
+ * output's sizes are left to its declaration. */
+static bool has_axis_parameter(Check *check, size_t index, size_t per_axis)
 {
     const int rank = check->in[0]->shape.rank;
     if (check->node->has_run_time_parameters)
         infer_same_rank(check);
     return check_has_axes(check) &&
            check_length(check, OPERATORS[check->node->op].inputs[index].name,
-                        (size_t)check->in[index]->shape.dims[0], per_axis * (size_t)rank) &&
-           check->in[index]->data;
+                        (size_t)check->in[index]->shape.dims[0], per_axis * (size_t)rank);
 }
 
 void check_argmax(Check *check)
@@ -89,7 +88,7 @@ void check_concat(Check *check)
 
 void check_pad(Check *check)
 {
-    if (!knows_axis_parameter(check, 1, 2))
+    if (!has_axis_parameter(check, 1, 2) || !check->in[1]->data)
         return;
     Shape shape = check->in[0]->shape;
     for (Dim axis = 0; axis < shape.rank; axis++) {
@@ -126,11 +125,12 @@ void check_reshape(Check *check)
 {
     const Tensor *sizes = check->in[1];
     const Dim rank = sizes->shape.dims[0], input_size = tensor_count(check->in[0]);
+    const Shape *declared = &check_output(check, 0)->shape;
     if (!STATIC_REQUIRE(check, rank <= MAX_RANK, "the new shape has %ld sizes", rank) ||
-        !sizes->data)
+        (!sizes->data && shape_is_open(declared)))
         return;
-    Shape shape = {.rank = (int)rank};
-    for (int i = 0; i < shape.rank; i++)
+    Shape shape = sizes->data ? (Shape){.rank = (int)rank} : *declared;
+    for (int i = 0; sizes->data && i < shape.rank; i++)
         shape.dims[i] = tensor_int(sizes, i);
     if (check->version < TOSA_0_80 || check->graph->reshape_infers)
         infer_free_size(&shape, input_size);
@@ -148,11 +148,13 @@ void check_reverse(Check *check)
 
 void check_slice(Check *check)
 {
-    if (!knows_axis_parameter(check, 1, 1) || !check->in[2]->data)
+    if (!has_axis_parameter(check, 1, 1) || !check->in[2]->data)
         return;
     Shape shape = check->in[0]->shape;
     for (int axis = 0; axis < shape.rank; axis++) {
-        const Dim start = tensor_int(check->in[1], axis), size = tensor_int(check->in[2], axis);
+        /* If only a run supplies it, no start is better than 0. */
+        const Dim start = check->in[1]->data ? tensor_int(check->in[1], axis) : 0;
+        const Dim size = tensor_int(check->in[2], axis);
         const Dim input_size = shape.dims[axis];
         ERROR_IF(check, start < 0, "start[%d] is %ld", axis, start);
         ERROR_IF(check, size <= 0, "size[%d] is %ld", axis, size);
@@ -166,7 +168,7 @@ void check_slice(Check *check)
 
 void check_tile(Check *check)
 {
-    if (!knows_axis_parameter(check, 1, 1))
+    if (!has_axis_parameter(check, 1, 1) || !check->in[1]->data)
         return;
     Shape shape = check->in[0]->shape;
     for (int axis = 0; axis < shape.rank; axis++) {

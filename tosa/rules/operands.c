@@ -85,11 +85,6 @@ static void list_type(TypeList *list, const char *name, DType type)
              dtype_name(type));
 }
 
-static bool is_fp8(DType type)
-{
-    return type == DTYPE_FP8E4M3 || type == DTYPE_FP8E5M2;
-}
-
 /* Whether these types are of a kind for which the 1.1 draft gives the operator new signatures. */
 static bool draft_may_allow(const Node *node)
 {
@@ -104,7 +99,7 @@ static bool draft_may_allow(const Node *node)
                (out == DTYPE_FP16 || out == DTYPE_FP32);
     case OP_DEPTHWISE_CONV2D:
     case OP_MATMUL:
-    case OP_RESIZE: return is_fp8(in) && dtype_is_float(out);
+    case OP_RESIZE: return dtype_is_fp8(in) && dtype_is_float(out);
     case OP_GATHER:
     case OP_SCATTER: return in == DTYPE_BOOL && out == DTYPE_BOOL;
     case OP_CAST:
@@ -171,7 +166,7 @@ static bool check_parameter_types(Check *check, const Side *inputs, const Signat
 static bool check_types(Check *check, Node *node, const Side sides[2])
 {
     /* Older versions have no CONST for some of the types that their attributes have. */
-    static const Signature ATTRIBUTE = {.needs = PRO_INT | PRO_FP};
+    static const Signature ATTRIBUTE = {.needs = ALL_PROFILES};
     if (node->op == OP_CONST && node->outputs.items[0]->from_attribute) {
         node->signature = &ATTRIBUTE;
         return true;

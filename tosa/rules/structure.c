@@ -13,9 +13,11 @@ typedef struct {
     Check *check;
     Progress *progress; /* by value */
     Visit *stack;       /* not recursion, since a chain may have any length */
+    size_t *last_write; /* by value, for a read: where the file has the write before it */
     Node **order;
     size_t ordered;
     bool sound;
+    bool reads_early; /* so the order is not stored, or the next validation would accept it */
 } Sorter;
 
 static void report(Sorter *sorter, const Node *node, const char *rule, const Value *value,
@@ -47,8 +49,17 @@ static void mark_outputs(Sorter *sorter, const Node *node, Progress progress)
         sorter->progress[node->outputs.items[i]->index] = progress;
 }
 
-/* Appends `root` after all that it depends on. */
-static void order_node(Sorter *sorter, Node *root)
+static void refuse_early_read(Sorter *sorter, const Node *read)
+{
+    sorter->check->node = read;
+    check_report(sorter->check, STATUS_UNSUPPORTED, "accesses must keep the file's order",
+                 "its result is needed before a write that the file lists first");
+    sorter->reads_early = true;
+    sorter->check->node = NULL;
+}
+
+/* Appends `root`, which the file has at `position`, after all that it depends on. */
+static void order_node(Sorter *sorter, Node *root, size_t position)
 {
     size_t depth = 0;
     sorter->stack[depth++] = (Visit){root, 0};
@@ -64,6 +75,8 @@ static void order_node(Sorter *sorter, Node *root)
         const Value *input = top->node->inputs.items[top->next_input++];
         const Progress progress = sorter->progress[input->index];
         if (progress == WAITING) {
+            if (sorter->last_write[input->index] > position)
+                refuse_early_read(sorter, input->producer);
             sorter->stack[depth++] = (Visit){input->producer, 0};
             mark_outputs(sorter, input->producer, IN_PROGRESS);
         } else if (progress == IN_PROGRESS) {
@@ -91,12 +104,12 @@ static bool is_in_order(Sorter *sorter, const Block *block)
 
 static bool may_touch_variables(const Node *node)
 {
-    return op_has_attribute(node->op, ATTR_NAME) || node->op == OP_COND_IF ||
-           node->op == OP_WHILE_LOOP;
+    return op_uses_variable(node->op) || op_is_control_flow(node->op);
 }
 
 /* A block that is in order stays as it is. In any other, the operators that may touch variables go
- * first, so that a read is never drawn ahead of a write that the file lists before it. */
+ * first, so that only one of them can draw a read ahead of a write that the file lists before it.
+ */
 static void order_nodes(Sorter *sorter, const Block *block)
 {
     const bool in_order = is_in_order(sorter, block);
@@ -107,9 +120,25 @@ static void order_nodes(Sorter *sorter, const Block *block)
             const bool is_waiting = node->outputs.count == 0 ||
                                     sorter->progress[node->outputs.items[0]->index] == WAITING;
             if (goes_first == (pass == 0) && is_waiting)
-                order_node(sorter, node);
+                order_node(sorter, node, i);
         }
     }
+}
+
+static bool find_last_writes(Sorter *sorter, Arena *arena, const Block *block, Error *error)
+{
+    NameTable writes = {0};
+    for (size_t i = 0; i < block->nodes.count; i++) {
+        Node **at = &block->nodes.items[i];
+        const char *name = op_accesses_variable((*at)->op) ? (*at)->attributes.name : NULL;
+        Node **write = name ? names_find(&writes, name) : NULL;
+        if (write && (*at)->outputs.count > 0)
+            sorter->last_write[(*at)->outputs.items[0]->index] =
+                (size_t)(write - block->nodes.items);
+        if (name && (*at)->op == OP_VARIABLE_WRITE && !names_put(&writes, arena, name, at, error))
+            return false;
+    }
+    return true;
 }
 
 static void check_interface(Sorter *sorter, const ValueList *values)
@@ -136,7 +165,7 @@ static void sort(Sorter *sorter, Block *block)
         return;
 
     order_nodes(sorter, block);
-    for (size_t i = 0; i < block->nodes.count; i++)
+    for (size_t i = 0; !sorter->reads_early && i < block->nodes.count; i++)
         block->nodes.items[i] = sorter->order[i];
 }
 
@@ -148,7 +177,9 @@ void check_structure(Check *check, Block *block)
     sorter.progress = arena_allocate(&arena, block->values.count, sizeof(Progress), &error);
     sorter.stack = arena_allocate(&arena, block->nodes.count, sizeof(Visit), &error);
     sorter.order = arena_allocate(&arena, block->nodes.count, sizeof(Node *), &error);
-    if (sorter.progress && sorter.stack && sorter.order) {
+    sorter.last_write = arena_allocate(&arena, block->values.count, sizeof(size_t), &error);
+    if (sorter.progress && sorter.stack && sorter.order && sorter.last_write &&
+        find_last_writes(&sorter, &arena, block, &error)) {
         sort(&sorter, block);
         check_interface(&sorter, &block->inputs);
         check_interface(&sorter, &block->outputs);

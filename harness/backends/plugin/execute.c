@@ -30,8 +30,10 @@ static bool succeeded(Session *session, const char *call, tc_status status)
     if ((unsigned)status >= COUNT_OF(NAMES))
         return FAIL(session->error, STATUS_SYSTEM, "%s returned %d, which is no tc_status", call,
                     (int)status);
+    /* Its own limit is its failure; STATUS_LIMIT would be ours. */
+    const Status ours = status == TC_LIMIT ? STATUS_SYSTEM : (Status)status;
     return status == TC_OK ||
-           FAIL(session->error, (Status)status, "%s returned %s%s%.*s", call, NAMES[status],
+           FAIL(session->error, ours, "%s returned %s%s%.*s", call, NAMES[status],
                 *said.message ? ": " : "", (int)sizeof said.message, said.message);
 }
 

@@ -4,14 +4,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "harness/public_tensor.h"
 
 enum { FENCE_BYTES = 4096 };
-
-typedef struct {
-    uint8_t *start;
-    size_t size;
-} Mapping;
 
 /* No two neighbours are alike, so that a run of any one value breaks it. */
 static uint8_t fence_byte(size_t distance)
@@ -19,30 +15,19 @@ static uint8_t fence_byte(size_t distance)
     return (uint8_t)(0xd3 + 29 * distance);
 }
 
-static void unmap(void *resource)
-{
-    const Mapping *mapping = resource;
-    munmap(mapping->start, mapping->size);
-}
-
 /* Beyond each fence lies a page that cannot be touched. */
 static uint8_t *map_fenced(Arena *arena, size_t size, Error *error)
 {
     const size_t page = (size_t)sysconf(_SC_PAGESIZE);
     const size_t usable = (FENCE_BYTES + size + FENCE_BYTES + page - 1) / page * page;
-    Mapping *mapping = arena_allocate(arena, 1, sizeof *mapping, error);
-    if (!mapping)
+    uint8_t *start = pages_map(arena, page + usable + page, PROT_NONE, MAP_PRIVATE, error);
+    if (!start)
         return NULL;
-    mapping->size = page + usable + page;
-    mapping->start = mmap(NULL, mapping->size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (mapping->start != MAP_FAILED && !arena_defer(arena, unmap, mapping, error))
-        return NULL;
-    if (mapping->start == MAP_FAILED ||
-        mprotect(mapping->start + page, usable, PROT_READ | PROT_WRITE) != 0) {
-        error_set_errno(error, "cannot map %zu bytes", mapping->size);
+    if (mprotect(start + page, usable, PROT_READ | PROT_WRITE) != 0) {
+        error_set_errno(error, "cannot map %zu bytes", usable);
         return NULL;
     }
-    uint8_t *data = mapping->start + page + FENCE_BYTES;
+    uint8_t *data = start + page + FENCE_BYTES;
     for (size_t i = 0; i < FENCE_BYTES; i++)
         *(data - 1 - i) = data[size + i] = fence_byte(i);
     return data;

@@ -3,16 +3,19 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/memory_cap.h"
+#include "formats/recognize.h"
 #include "harness/backends/claims.h"
 #include "harness/backends/plugin/export.h"
 #include "harness/backends/plugin/plugin.h"
-#include "harness/worker.h"
+#include "harness/workers/worker.h"
 
 enum { DESCRIBE_SECONDS = 60 };
 
 /* It stays loaded, since not every library can be unloaded. */
 static const tc_backend *load(const char *path, Error *error)
 {
+    memory_uncap(); /* for good, since the plugin may keep what it has mapped */
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     const tc_backend *(*describe)(uint32_t) =
         library ? dlsym(library, "tc_backend_describe") : NULL;
@@ -98,19 +101,23 @@ static void describe(const void *path, void *reply)
 
 bool plugin_open(Arena *arena, const char *path, Backend *backend, Error *error)
 {
-    static const BackendCalls CALLS = {.supports = supports, .execute = execute};
+    static const BackendCalls CALLS = {
+        .supports = supports, .execute = execute, .executes_here = true};
     Description *description = arena_allocate(arena, 1, sizeof *description, error);
     const char *absolute = description ? path_absolute(arena, path, error) : NULL;
     const Errand errand = {"the plugin",     describe,   absolute,
                            DESCRIBE_SECONDS, .stop = -1, .echo = stderr};
     if (!absolute || !worker_run_errand(&errand, description, sizeof *description, error))
         return FAIL_IN(error, "%s", path);
-    if (description->error.status != STATUS_OK)
-        return FAIL(error, STATUS_BAD_INPUT, "%s: %s", path, description->error.message);
+    if (description->error.status != STATUS_OK) {
+        error_set(error, STATUS_BAD_INPUT, "%s: %s", path, description->error.message);
+        blame_foreign_format(path, error);
+        return false;
+    }
     *backend = description->backend;
     backend->name = description->name;
     backend->description = path;
     backend->calls = &CALLS;
     backend->settings = absolute;
-    return true;
+    return LIST_PUSH(arena, &backend->files, absolute, error);
 }

@@ -13,7 +13,7 @@ static inline Vector mac_i8(Vector sum, Vector input, Vector weight)
     return (Vector)vdotq_s32((int32x4_t)sum, (int8x16_t)input, (int8x16_t)weight);
 }
 
-static inline Vector mac_low_halves(Vector sum, Vector input, Vector weight)
+static inline Vector mac_low_i16(Vector sum, Vector input, Vector weight)
 {
     return (Vector)vmlal_s16((int32x4_t)sum, vmovn_s32((int32x4_t)input),
                              vmovn_s32((int32x4_t)weight));
@@ -22,7 +22,7 @@ static inline Vector mac_low_halves(Vector sum, Vector input, Vector weight)
 /* No instruction sums pairs of 16-bit products. The rows of a tile share the narrowed weights. */
 static inline Vector mac_i16(Vector sum, Vector input, Vector weight)
 {
-    return mac_low_halves(mac_low_halves(sum, input, weight), input >> 16, weight >> 16);
+    return mac_low_i16(mac_low_i16(sum, input, weight), input >> 16, weight >> 16);
 }
 
 static inline Vector mac_fma(Vector sum, Vector input, Vector weight)
@@ -40,20 +40,21 @@ static inline Vector load_u16(const uint8_t *from)
     return vmovl_u16(vreinterpret_u16_u8(vld1_u8(from)));
 }
 
-static void gemm_i8(const Tile *tile, Sums *sums)
+static inline Vector load_bf16(const uint8_t *from)
 {
-    gemm(tile, sums, mac_i8);
+    return load_u16(from) << 16;
 }
 
-/* A depthwise lane has one operand, so its high half would only add zero. */
-static void depthwise_low_halves(const Tile *tile, Sums *sums)
+static inline void store_bf16(uint8_t *to, Vector lanes)
 {
-    sum_tile(tile, sums, mac_low_halves, (Feed){load_u16, sizeof(Vector) / 2});
+    vst1_u8(to, vreinterpret_u8_u16(vshrn_n_u32(lanes, 16)));
 }
+
+DEFINE_GEMM(gemm_i8, mac_i8, add_bias_i32)
 
 void kernels_install_neon(Kernels *kernels)
 {
     install_tiles(kernels);
-    kernels->gemm[MAC_I8] = tile_kernel(gemm_i8);
-    kernels->depthwise[MAC_I16] = tile_kernel(depthwise_low_halves);
+    kernels->gemm[MAC_I8] = gemm_kernel(gemm_i8);
+    kernels->i8_max_weight = 128;
 }
