@@ -246,6 +246,9 @@ def mover(net: Net, kind: str) -> str:
         shape[axis] = 1
     if kind == "Int8Slice" and net.random.random() < 0.5:
         arguments[name] = {"dim": axis, "start_idx": starts[axis], "end_idx": ends[axis]}
+        if net.random.random() < 0.5:  # lists as well, which the named bounds override
+            starts[axis], ends[axis] = 1, 2
+            arguments[name].update(starts=starts, ends=ends)
     if kind == "Int8ResizeNearest" and net.random.random() < 0.3:
         arguments[name] = {"output_size": [size + 5 for size in sizes(net, 2, 2)], "order": order}
     return net.op(kind, [operand(net, kind, shape, codes)], **arguments.get(name, {}), **codes)

@@ -90,6 +90,9 @@ static const NetExample RESULTS[] = {
     {ON_CODES("Int8Transpose", HALVES), MATRIX, "FP32[3,2] 1 4 2 5 3 6"},
     {ON_CODES("Int8Slice", HALVES INT("dim", 1) INT("start_idx", 1) INT("end_idx", 2)), MATRIX,
      "FP32[2,1] 2 5"},
+    {ON_CODES("Int8Slice", HALVES INT("dim", 1) INT("start_idx", 1) INT("end_idx", 3)
+                               INTS("starts", 0, 0) INTS("ends", -1, 1)),
+     MATRIX, "FP32[2,2] 2 3 5 6"},
     {ON_CODES("Int8ResizeNearest", HALVES INTS("output_size", 5, 1)), PIXEL,
      "FP32[1,4,1,1] 1 1 2 2"},
     {OP("Int8GivenTensorFill", "", "q", SIZES(2) HALVES "arg { name: 'values' s: '\\000\\377' }")
