@@ -102,6 +102,17 @@ void *lowering_allocate(Lowering *lowering, size_t count, size_t size)
     return memory;
 }
 
+void lowering_store(Lowering *lowering, NameTable *table, const char *name, const void *item,
+                    size_t size)
+{
+    void *copy = lowering_allocate(lowering, 1, size);
+    if (!copy)
+        return;
+    memcpy(copy, item, size);
+    if (!names_put(table, &lowering->scratch, name, copy, lowering->builder.error))
+        lowering_adopt_error(lowering);
+}
+
 /* Inputs and outputs */
 
 static bool set_name(Block *block, Value *value, const char *name, Error *error)

@@ -5,6 +5,7 @@
  * NULL). So check lowering_failed before a size is used to index or divide, and once at the end. */
 #pragma once
 
+#include "base/names.h"
 #include "lower/lower.h"
 #include "tosa/builder.h"
 
@@ -52,6 +53,10 @@ void lowering_note(Lowering *lowering, const char *format, ...) PRINTF_LIKE(2);
 
 /* Zeroed scratch memory, or NULL after a failure. */
 void *lowering_allocate(Lowering *lowering, size_t count, size_t size);
+
+/* Gives the name to a scratch copy of the item. */
+void lowering_store(Lowering *lowering, NameTable *table, const char *name, const void *item,
+                    size_t size);
 
 static inline const Shape *shape_of(const Value *value)
 {

@@ -195,16 +195,13 @@ Value *with_transpose_last(Lowering *lowering, Value *value)
 static bool commutes_with_transposes(const Node *node)
 {
     switch (node->op) {
-    case OP_ARGMAX:
-    case OP_CAST:
     case OP_CONCAT:
     case OP_PAD:
     case OP_REVERSE:
     case OP_SLICE:
     case OP_TILE: return true;
     case OP_RESCALE: return !node->attributes.per_channel;
-    /* The activation, elementwise, comparison and reduction operators. */
-    default: return node->op >= OP_CLAMP && node->op <= OP_REDUCE_SUM;
+    default: return op_is_elementwise(node->op) || op_is_reduction(node->op);
     }
 }
 

@@ -160,9 +160,7 @@ static Value *convolve_spread(Lowering *lowering, Value *input, Convolution laye
     Window *window = &layer.window;
     input = spread(lowering, input, window->stride, layer.input_zero_point);
     for (int axis = 0; axis < 2; axis++) {
-        if (window->kernel[axis] > 1)
-            layer.weights = emit(lowering, OP_REVERSE, OPERANDS(layer.weights),
-                                 type_of(layer.weights), &(Attributes){.axis = 1 + axis});
+        layer.weights = emit_reverse(lowering, layer.weights, 1 + axis);
         window->before[axis] = window_span(window, axis) - 1 - window->before[axis];
         window->after[axis] =
             window_span(window, axis) - window->stride[axis] - window->after[axis];

@@ -9,13 +9,7 @@ const Blob *workspace_find(const Workspace *workspace, const char *name)
 
 void workspace_define(Workspace *workspace, const char *name, Blob blob)
 {
-    Lowering *lowering = workspace->lowering;
-    Blob *stored = lowering_allocate(lowering, 1, sizeof *stored);
-    if (!stored)
-        return;
-    *stored = blob;
-    if (!names_put(&workspace->blobs, &lowering->scratch, name, stored, lowering->builder.error))
-        lowering_adopt_error(lowering);
+    lowering_store(workspace->lowering, &workspace->blobs, name, &blob, sizeof blob);
 }
 
 Step workspace_enter(Workspace *workspace, const NetOperator *op, const char *origin)

@@ -66,12 +66,7 @@ static void add_variable(Scope *scope, Variable made)
     const char *name = made.declared->name;
     if (scope_find(scope, name))
         lowering_fail(lowering, STATUS_BAD_INPUT, "'%s' is defined twice", name);
-    Variable *variable = lowering_allocate(lowering, 1, sizeof *variable);
-    if (!variable)
-        return;
-    *variable = made;
-    if (!names_put(&scope->variables, &lowering->scratch, name, variable, lowering->builder.error))
-        lowering_adopt_error(lowering);
+    lowering_store(lowering, &scope->variables, name, &made, sizeof made);
 }
 
 static const Variable *add_use(Scope *scope, const char *name, VariableUse use)

@@ -132,11 +132,7 @@ static void lower_convolution(Step *step, Fused fused)
     Dim inputs = shape_of(image)->dims[3], outputs = shape_of(weights)->dims[0];
     Dim groups = step_groups(step, INPUT, inputs);
     step_groups(step, WEIGHTS, outputs);
-    Dim height = window.kernel[0], width = window.kernel[1];
-    step_expect_shape(step, WEIGHTS,
-                      step_is_channels_last(step)
-                          ? &SHAPE(outputs, height, width, inputs / groups)
-                          : &SHAPE(outputs, inputs / groups, height, width));
+    step_expect_filter(step, outputs, &window, inputs / groups);
     bool has_bias = step->engine == ENGINE_QNNPACK || step->op->inputs.count > BIAS;
     Convolution convolution = describe(step, &layer, weights, has_bias);
     convolution.window = window;

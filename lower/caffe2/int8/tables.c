@@ -4,6 +4,7 @@
 #include "base/elementary.h"
 #include "lower/caffe2/int8/requantize.h"
 #include "lower/caffe2/operators.h"
+#include "lower/caffe2/ops/operands.h"
 
 /* `results` has the whole, unsaturated code that each code becomes. */
 static Value *emit_code_table(Lowering *lowering, Value *codes, const double results[CODE_COUNT])
@@ -68,15 +69,6 @@ static int concat_axis(Step *step, int rank)
     return step_axis(step, "axis", has_order ? channels : 0, rank);
 }
 
-static Value *emit_new_axis(Lowering *lowering, Value *input, int axis)
-{
-    Shape shape = *shape_of(input);
-    for (int i = shape.rank++; i > axis; i--)
-        shape.dims[i] = shape.dims[i - 1];
-    shape.dims[axis] = 1;
-    return emit_reshape(lowering, input, &shape);
-}
-
 void caffe2_int8_concat(Step *step)
 {
     Lowering *lowering = step->lowering;
@@ -99,7 +91,7 @@ void caffe2_int8_concat(Step *step)
             shape.dims[axis] = shape_of(x.value)->dims[axis];
         step_expect_shape(step, i, &shape);
         if (adds_axis)
-            x.value = emit_new_axis(lowering, x.value, axis);
+            x.value = step_insert_axes(step, x.value, 1U << axis);
         parts[i] = requantizes ? emit_requantized(lowering, x, 1, y) : x.value;
     }
     int8_define(step, emit_concat(lowering, (Operands){parts, count}, axis), y);

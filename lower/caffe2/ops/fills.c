@@ -8,29 +8,18 @@
 /* Caffe2's numbers for the types that ConstantFill's `dtype` may name. */
 enum { PROTO_FLOAT = 1, PROTO_INT32 = 2, PROTO_INT64 = 10 };
 
-static void append_sizes(Step *step, Shape *shape, Integers sizes)
-{
-    if (sizes.count > (size_t)(MAX_RANK - shape->rank)) {
-        lowering_fail(step->lowering, STATUS_UNSUPPORTED, "the shape has more than %d axes",
-                      MAX_RANK);
-        return;
-    }
-    for (size_t i = 0; i < sizes.count; i++)
-        shape->dims[shape->rank++] = sizes.items[i];
-}
-
 /* From `shape`, or else from the operand and `extra_shape`. */
 static Shape filled_shape(Step *step)
 {
     Shape shape = {0};
     if (step->op->inputs.count == 0) {
-        append_sizes(step, &shape, step_ints(step, "shape"));
+        step_append_sizes(step, &shape, step_ints(step, "shape"));
     } else {
         if (step_int(step, "input_as_shape", 0))
-            append_sizes(step, &shape, step_constant_ints(step, 0));
+            step_append_sizes(step, &shape, step_constant_ints(step, 0));
         else
             shape = *shape_of(step_blob(step, 0).value);
-        append_sizes(step, &shape, step_ints(step, "extra_shape"));
+        step_append_sizes(step, &shape, step_ints(step, "extra_shape"));
     }
     if (shape_size(&shape) < 0)
         lowering_fail(step->lowering, STATUS_BAD_INPUT,

@@ -24,15 +24,6 @@ static Value *image_operand(Step *step, size_t index)
     return step_to_channels_last(step, value);
 }
 
-static bool expect_filter(Step *step, Dim first, const Window *window, Dim channels)
-{
-    const Dim *kernel = window->kernel;
-    return step_expect_shape(step, 1,
-                             step_is_channels_last(step)
-                                 ? &SHAPE(first, kernel[0], kernel[1], channels)
-                                 : &SHAPE(first, channels, kernel[0], kernel[1]));
-}
-
 static Value *optional_bias(Step *step, Dim channels)
 {
     if (step->op->inputs.count < 3)
@@ -56,7 +47,7 @@ void caffe2_conv(Step *step)
     Convolution layer = {.window = step_window(step, shape_of(input)), .weights = weights};
     step_groups(step, 1, filters);
     layer.groups = step_groups(step, 0, channels);
-    expect_filter(step, filters, &layer.window, channels / layer.groups);
+    step_expect_filter(step, filters, &layer.window, channels / layer.groups);
     layer.bias = optional_bias(step, filters);
     step_define_float(
         step, step_from_channels_last(step, emit_convolution(step->lowering, input, &layer)));
@@ -72,7 +63,7 @@ void caffe2_conv_transpose(Step *step)
     Dim channels = shape_of(input)->dims[3], filters = shape_of(weights)->dims[3];
     Window window = step_transposed_window(step);
     Dim groups = step_groups(step, 0, channels);
-    if (!expect_filter(step, channels, &window, filters))
+    if (!step_expect_filter(step, channels, &window, filters))
         return;
 
     /* Within each group, the input and output channels change places. */

@@ -78,14 +78,10 @@ void caffe2_reshape(Step *step)
     const Shape *old = shape_of(blob.value);
     Integers sizes =
         step->op->inputs.count > 1 ? step_constant_ints(step, 1) : step_ints(step, "shape");
-    if (sizes.count > MAX_RANK)
-        lowering_fail(step->lowering, STATUS_UNSUPPORTED, "the shape has more than %d axes",
-                      MAX_RANK);
+    Shape asked = {0};
+    step_append_sizes(step, &asked, sizes);
     if (lowering_failed(step->lowering))
         return;
-    Shape asked = {.rank = (int)sizes.count};
-    for (size_t i = 0; i < sizes.count; i++)
-        asked.dims[i] = sizes.items[i];
     Shape shape = asked;
     if (!resolve_sizes(&shape, old))
         lowering_fail(step->lowering, STATUS_BAD_INPUT,
@@ -136,24 +132,11 @@ void caffe2_squeeze(Step *step)
     step_define_float(step, emit_reshape(step->lowering, input, &shape));
 }
 
-/* The result has an axis of size 1 for each bit of `axes`. */
-static Value *insert_axes(Step *step, Value *input, uint32_t axes)
-{
-    const Shape *old = shape_of(input);
-    Shape shape = {.rank = old->rank + __builtin_popcount(axes)};
-    if (shape.rank > MAX_RANK)
-        return lowering_fail(step->lowering, STATUS_UNSUPPORTED, "the shape has more than %d axes",
-                             MAX_RANK);
-    for (int axis = 0, next = 0; axis < shape.rank; axis++)
-        shape.dims[axis] = axes >> axis & 1 || next == old->rank ? 1 : old->dims[next++];
-    return emit_reshape(step->lowering, input, &shape);
-}
-
 void caffe2_expand_dims(Step *step)
 {
     Value *input = step_float(step, 0);
     uint32_t axes = listed_axes(step, "dims", MAX_RANK);
-    Value *result = insert_axes(step, input, axes);
+    Value *result = step_insert_axes(step, input, axes);
     listed_axes(step, "dims", shape_of(result)->rank);
     step_define_float(step, result);
 }
@@ -278,7 +261,7 @@ void caffe2_concat(Step *step)
             expected.dims[axis] = shape_of(parts[i])->dims[axis];
         step_expect_shape(step, i, &expected);
         if (adds_axis)
-            parts[i] = insert_axes(step, parts[i], axis < MAX_RANK ? 1U << axis : 1);
+            parts[i] = step_insert_axes(step, parts[i], axis < MAX_RANK ? 1U << axis : 1);
         sizes[i] = adds_axis ? 1 : expected.dims[axis];
     }
     step_define_float(step, emit_concat(step->lowering, (Operands){parts, count}, axis));

@@ -47,6 +47,38 @@ Dim step_groups(Step *step, size_t index, Dim channels)
     return lowering_failed(step->lowering) ? 1 : groups;
 }
 
+bool step_expect_filter(Step *step, Dim first, const Window *window, Dim channels)
+{
+    const Dim *kernel = window->kernel;
+    return step_expect_shape(step, 1,
+                             step_is_channels_last(step)
+                                 ? &SHAPE(first, kernel[0], kernel[1], channels)
+                                 : &SHAPE(first, channels, kernel[0], kernel[1]));
+}
+
+void step_append_sizes(Step *step, Shape *shape, Integers sizes)
+{
+    if (sizes.count > (size_t)(MAX_RANK - shape->rank)) {
+        lowering_fail(step->lowering, STATUS_UNSUPPORTED, "the shape has more than %d axes",
+                      MAX_RANK);
+        return;
+    }
+    for (size_t i = 0; i < sizes.count; i++)
+        shape->dims[shape->rank++] = sizes.items[i];
+}
+
+Value *step_insert_axes(Step *step, Value *input, uint32_t axes)
+{
+    const Shape *old = shape_of(input);
+    Shape shape = {.rank = old->rank + __builtin_popcount(axes)};
+    if (shape.rank > MAX_RANK)
+        return lowering_fail(step->lowering, STATUS_UNSUPPORTED, "the shape has more than %d axes",
+                             MAX_RANK);
+    for (int axis = 0, next = 0; axis < shape.rank; axis++)
+        shape.dims[axis] = axes >> axis & 1 || next == old->rank ? 1 : old->dims[next++];
+    return emit_reshape(step->lowering, input, &shape);
+}
+
 Value *emit_as_matrix(Lowering *lowering, Value *input, int axis)
 {
     const Shape *shape = shape_of(input);

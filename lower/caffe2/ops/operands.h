@@ -1,4 +1,4 @@
-/* What several float operators ask of their operands. Failures are sticky and name the blob. */
+/* What several operators ask of their operands. Failures are sticky and name the blob. */
 #pragma once
 
 #include "lower/caffe2/step.h"
@@ -14,6 +14,14 @@ int step_channel_axis(Step *step, const Shape *shape);
 
 /* `group`, which must divide the `channels` of operand `index`. It is 1 after a failure. */
 Dim step_groups(Step *step, size_t index, Dim channels);
+
+/* Operand 1 must be these sizes around the window's kernel, in the step's order. */
+bool step_expect_filter(Step *step, Dim first, const Window *window, Dim channels);
+
+void step_append_sizes(Step *step, Shape *shape, Integers sizes);
+
+/* The result has an axis of size 1 for each bit of `axes`. */
+Value *step_insert_axes(Step *step, Value *input, uint32_t axes);
 
 /* The axes before `axis` become rows, and the others columns. */
 Value *emit_as_matrix(Lowering *lowering, Value *input, int axis);

@@ -263,14 +263,8 @@ static Sketch plan_operator(Planner *planner, Family family)
 
 static void store_sketch(Planner *planner, Sketch sketch)
 {
-    Lowering *lowering = planner->step.lowering;
-    Sketch *stored = lowering_allocate(lowering, 1, sizeof *stored);
-    if (!stored)
-        return;
-    *stored = sketch;
-    if (!names_put(&planner->sketches, &lowering->scratch, planner->step.op->outputs.items[0],
-                   stored, lowering->builder.error))
-        lowering_adopt_error(lowering);
+    lowering_store(planner->step.lowering, &planner->sketches, planner->step.op->outputs.items[0],
+                   &sketch, sizeof sketch);
 }
 
 static void note_choices(const NetModel *model, Lowering *lowering, Count **layers)

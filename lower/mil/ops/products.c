@@ -6,18 +6,10 @@
 
 #include "lower/mil/operators.h"
 
-static Value *swap_axes(Lowering *lowering, Value *input, int first, int second)
-{
-    int32_t perms[MAX_RANK] = {0};
-    for (int i = 0; i < shape_of(input)->rank; i++)
-        perms[i] = i == first ? second : i == second ? first : i;
-    return emit_transpose(lowering, input, perms);
-}
-
 Value *emit_matrix_transpose(Lowering *lowering, Value *input)
 {
     const int rank = shape_of(input)->rank;
-    return rank < 2 ? input : swap_axes(lowering, input, rank - 2, rank - 1);
+    return rank < 2 ? input : emit_move_axis(lowering, input, rank - 2, rank - 1);
 }
 
 static bool find_product_shape(const Shape *a, const Shape *b, Shape *result)
@@ -177,10 +169,10 @@ void mil_einsum(Call *call)
             return;
         }
         Value *wide = emit_wide_float(lowering, terms.items[i].value);
-        operands[i] = swap_axes(lowering, wide, rank - 3, rank - 2);
+        operands[i] = emit_move_axis(lowering, wide, rank - 3, rank - 2);
     }
     Value *product = emit_matrix_product(lowering, operands[0], operands[1]);
-    call_define(call, swap_axes(lowering, product, rank - 3, rank - 2));
+    call_define(call, emit_move_axis(lowering, product, rank - 3, rank - 2));
 }
 
 static Value *apply_mask(Lowering *lowering, Value *scores, Value *mask)
