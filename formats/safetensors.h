@@ -13,9 +13,11 @@ typedef struct {
     const char *file;
 } StoredTensor;
 
+typedef LIST(StoredTensor) TensorList;
+
 /* One file, or all the shards in a folder. All zeros is the empty checkpoint. */
 typedef struct {
-    LIST(StoredTensor) tensors; /* sorted by name, and no name is there twice */
+    TensorList tensors; /* sorted by name, and no name is there twice */
     FileList files;
 } Checkpoint;
 

@@ -31,6 +31,12 @@ typedef struct {
     NameTable claimed; /* the groups' fields and members, each with its group */
 } ModelReader;
 
+const char *dfloat_last_part(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    return dot ? dot + 1 : name;
+}
+
 char *dfloat_name_within(Arena *arena, const char *module, const char *name, Error *error)
 {
     return arena_printf(arena, error, "%s%s%s", module, *module ? "." : "", name);
@@ -173,9 +179,8 @@ static int compare_modules(const void *a, const void *b)
 
 static bool reveals_group(const char *name)
 {
-    const char *dot = strrchr(name, '.');
     for (Field field = 0; field < TABLES; field++)
-        if (strcmp(dot ? dot + 1 : name, FIELDS[field].name) == 0)
+        if (strcmp(dfloat_last_part(name), FIELDS[field].name) == 0)
             return true;
     return false;
 }
@@ -256,8 +261,7 @@ static bool collect_plain(ModelReader *reader, Error *error)
         if (!first && !LIST_PUSH(reader->arena, &plain.tensors, tensor, error))
             return false;
     }
-    reader->model->plain.items = plain.tensors.items;
-    reader->model->plain.count = reader->model->plain.capacity = plain.tensors.count;
+    reader->model->plain = plain.tensors;
     return checkpoint_sort(&plain, error);
 }
 

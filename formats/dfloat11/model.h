@@ -25,7 +25,7 @@ typedef struct {
     const char *folder;
     DFloatConfig config;
     LIST(WeightGroup) groups; /* sorted by module */
-    LIST(StoredTensor) plain; /* the tensors that are not compressed, sorted by name */
+    TensorList plain;         /* the tensors that are not compressed, sorted by name */
     FileList files;           /* that were read */
 } DFloatModel;
 
@@ -43,6 +43,9 @@ bool dfloat_check_name(const char *name, Error *error);
 
 /* "module.name", or the name alone in the root. */
 char *dfloat_name_within(Arena *arena, const char *module, const char *name, Error *error);
+
+/* What follows the last dot, or the whole name. */
+const char *dfloat_last_part(const char *name);
 
 /* Puts "file: group 'module'" in front of the error's message. */
 void weight_group_locate(const WeightGroup *group, Error *error);

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "formats/npy_header.h"
+#include "formats/npy.h"
 
 static const char NPY[] = ".npy";
 
@@ -15,14 +15,9 @@ static const char *name_of_array(Arena *arena, const char *path, Error *error)
 
 static bool add_array(Arena *arena, const char *path, Checkpoint *comparand, Error *error)
 {
-    FILE *stream = file_open(path, error);
-    if (!stream)
-        return false;
     NpyHeader header;
-    const bool has_header = npy_header_read(stream, &header, error);
-    fclose(stream);
-    if (!has_header)
-        return FAIL_IN(error, "%s", path);
+    if (!npy_read_header(path, &header, error))
+        return false;
     if (header.big_endian || (header.fortran_order && header.shape.rank > 1))
         return FAIL(error, STATUS_UNSUPPORTED, "%s: must be little-endian and in row-major order",
                     path);

@@ -17,8 +17,6 @@ typedef struct {
     LIST(PlainWeights) members;
 } PlannedGroup;
 
-typedef LIST(StoredTensor) TensorList;
-
 typedef struct {
     Arena *arena;
     DFloatConfig config;

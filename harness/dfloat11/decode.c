@@ -7,24 +7,11 @@
 #include "harness/backends/built_in.h"
 #include "harness/escape.h"
 #include "ref/dfloat11.h"
-#include "runtime/dfloat11.h"
 
 typedef struct {
-    Tier tier; /* TIER_COUNT for the reference */
+    Backend backend;
     Threads *threads;
 } DecoderChoice;
-
-typedef LIST(StoredTensor) TensorList;
-
-static bool choose_tier(const char *name, Tier *tier, Error *error)
-{
-    Backend backend;
-    if (!backend_find(name, &backend, error))
-        return false;
-    for (*tier = 0; *tier < TIER_COUNT && strcmp(backend.name, tier_name(*tier)) != 0;)
-        ++*tier;
-    return true;
-}
 
 static bool check_not_among(const char *output, const FileList *inputs, Error *error)
 {
@@ -83,10 +70,11 @@ static bool append_group(SafetensorsWriter *writer, const WeightGroup *group, De
 {
     const size_t count = coded_group_weights(&group->coded);
     uint16_t *weights = memory_aligned(count, sizeof *weights, error);
-    const bool ok = weights && (choice.tier == TIER_COUNT
-                                    ? ref_decode_group(&group->coded, weights, error)
-                                    : runtime_decode_group(&group->coded, choice.tier,
-                                                           choice.threads, weights, error));
+    const Backend *backend = &choice.backend;
+    const bool ok =
+        weights && (backend->calls->decode ? backend->calls->decode(backend, &group->coded,
+                                                                    choice.threads, weights, error)
+                                           : ref_decode_group(&group->coded, weights, error));
     if (ok)
         safetensors_append(writer, (Bytes){(const uint8_t *)weights, count * sizeof *weights});
     else
@@ -144,7 +132,7 @@ bool dfloat_decode(Arena *arena, const DecodeOptions *options, Error *error)
     DecoderChoice choice;
     ShapesFile shapes;
     DFloatModel model;
-    if (!choose_tier(options->backend, &choice.tier, error) ||
+    if (!backend_find(options->backend, &choice.backend, error) ||
         !shapes_read(arena, options->shapes, &shapes, error) ||
         !dfloat_model_read(arena, options->model, &shapes, &model, error) ||
         !check_output(arena, options->output, &model, &shapes, error))

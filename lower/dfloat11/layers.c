@@ -15,7 +15,7 @@ static const char *const KIND_NAMES[] = {"conv2d", "matmul", "gather", "none", N
 /* The length of "a.b." in "a.b.weight", or -1 for any other tensor. */
 static int module_length(const char *name)
 {
-    const char *dot = strrchr(name, '.'), *last = dot ? dot + 1 : name;
+    const char *last = dfloat_last_part(name);
     return strcmp(last, "weight") == 0 ? (int)(last - name) : -1;
 }
 
@@ -23,9 +23,8 @@ static bool is_named_as_embedding(const char *module)
 {
     static const char *const PATTERNS[] = {"*embed*", "*emb",   "wte",
                                            "wpe",     "shared", "relative_attention_bias"};
-    const char *dot = strrchr(module, '.');
     for (size_t i = 0; i < COUNT_OF(PATTERNS); i++)
-        if (fnmatch(PATTERNS[i], dot ? dot + 1 : module, 0) == 0)
+        if (fnmatch(PATTERNS[i], dfloat_last_part(module), 0) == 0)
             return true;
     return false;
 }
@@ -85,9 +84,8 @@ static bool check_shapes(const char *path, const WeightStore *store, Error *erro
 {
     for (size_t i = 0; i < store->weights.count; i++) {
         const Weight *weight = &store->weights.items[i];
-        const char *dot = strrchr(weight->name, '.');
         if (shape_is_open(&weight->shape) && weight->count > 1 &&
-            strcmp(dot ? dot + 1 : weight->name, "bias") != 0)
+            strcmp(dfloat_last_part(weight->name), "bias") != 0)
             return FAIL(error, STATUS_BAD_INPUT,
                         "%s: the shape of '%s' is not known, since DFloat11 stores none; give it "
                         "with --shapes FILE",

@@ -75,8 +75,7 @@ static bool check_is_plain(const Checkpoint *checkpoint, Error *error)
 {
     for (size_t i = 0; i < checkpoint->tensors.count; i++) {
         const StoredTensor *tensor = &checkpoint->tensors.items[i];
-        const char *dot = strrchr(tensor->name, '.');
-        if (strcmp(dot ? dot + 1 : tensor->name, "encoded_exponent") == 0)
+        if (strcmp(dfloat_last_part(tensor->name), "encoded_exponent") == 0)
             return FAIL(error, STATUS_BAD_INPUT,
                         "%s: holds DFloat11 groups; give the folder, with its config.json",
                         tensor->file);
