@@ -438,12 +438,9 @@ typedef double Work(Sheet *sheet);
 
 static Work *work_for(Op op)
 {
+    if (op_is_convolution(op))
+        return work_convolution;
     switch (op) {
-    case OP_CONV2D:
-    case OP_CONV3D:
-    case OP_DEPTHWISE_CONV2D:
-    case OP_TRANSPOSE_CONV2D:
-    case OP_FULLY_CONNECTED: return work_convolution;
     case OP_MATMUL: return work_matmul;
     case OP_AVG_POOL2D:
     case OP_MAX_POOL2D: return work_pool;
@@ -455,7 +452,7 @@ static Work *work_for(Op op)
     }
     if (op >= OP_REDUCE_ALL && op <= OP_REDUCE_SUM)
         return work_reduction;
-    return op >= OP_CLAMP && op <= OP_GREATER_EQUAL ? work_elementwise : NULL;
+    return op_is_elementwise(op) ? work_elementwise : NULL;
 }
 
 void working_show(const Step *step, Dim offset, Explanation *explanation)

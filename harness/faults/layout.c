@@ -1,14 +1,6 @@
 /* Faults in where elements are read from and written to. */
 #include "harness/faults/variant.h"
 
-/* Fills `to` with copies of the first `count` elements of `from`. */
-static void repeat_elements(Tensor *to, const Tensor *from, Dim count)
-{
-    for (Dim i = 0, total = tensor_count(to); i < total; i += count)
-        memcpy(element_at(to, i), from->data,
-               (size_t)min_dim(count, total - i) * dtype_size(to->type));
-}
-
 static bool compute_without_broadcast(const Operation *op, size_t index)
 {
     const Tensor *input = op->in[index];
@@ -56,11 +48,7 @@ static bool invert_permutation(const Operation *op)
 
 static bool gather_from_batch_0(const Operation *op)
 {
-    const Tensor *values = op->in[0];
-    Tensor *repeated = scratch_tensor(op, values->type, &values->shape);
-    if (repeated)
-        repeat_elements(repeated, values, tensor_count(values) / values->shape.dims[0]);
-    return compute_with_input(op, 0, repeated);
+    return compute_with_input(op, 0, first_batch_repeated(op, op->in[0]));
 }
 
 static bool scatter_to_batch_0(const Operation *op)
@@ -78,11 +66,6 @@ static bool scatter_to_batch_0(const Operation *op)
 static bool scatter_into_zeros(const Operation *op)
 {
     return compute_with_input(op, 0, scratch_tensor(op, op->in[0]->type, &op->in[0]->shape));
-}
-
-static bool has_batches(const Node *node)
-{
-    return node->inputs.items[0]->tensor.shape.dims[0] > 1;
 }
 
 const Fault LAYOUT_FAULTS[] = {

@@ -1,8 +1,6 @@
 /* Faults of RESCALE. Each replaces one of its steps. */
 #include "harness/faults/per_element.h"
 
-enum { INPUT, MULTIPLIER, SHIFT, INPUT_ZP, OUTPUT_ZP };
-
 /* What the pseudocode knows of one element. */
 typedef struct {
     int64_t value, input_zp, multiplier, shift;
@@ -19,14 +17,14 @@ static Terms terms_in_channel(const Element *e, Scalar element, Dim channel)
 {
     const bool input_unsigned = e->attributes->input_unsigned,
                output_unsigned = e->attributes->output_unsigned;
-    const Dim c = channel % tensor_count(e->worker->op->in[MULTIPLIER]);
-    const int64_t input_zp = element_parameter(e, INPUT_ZP, 0),
-                  output_zp = element_parameter(e, OUTPUT_ZP, 0);
+    const Dim c = channel % tensor_count(e->worker->op->in[RESCALE_MULTIPLIER]);
+    const int64_t input_zp = element_parameter(e, RESCALE_INPUT_ZP, 0),
+                  output_zp = element_parameter(e, RESCALE_OUTPUT_ZP, 0);
     Terms t = {
         .value = input_unsigned ? zero_extend(e->in_t, element.i) : element.i,
         .input_zp = input_unsigned ? zero_extend(e->in_t, input_zp) : input_zp,
-        .multiplier = element_parameter(e, MULTIPLIER, c),
-        .shift = element_parameter(e, SHIFT, c),
+        .multiplier = element_parameter(e, RESCALE_MULTIPLIER, c),
+        .shift = element_parameter(e, RESCALE_SHIFT, c),
         .output_zp = output_unsigned ? zero_extend(e->out_t, output_zp) : output_zp,
         .minimum = output_unsigned ? 0 : DTYPES[e->out_t].min,
         .maximum = output_unsigned ? zero_extend(e->out_t, -1) : DTYPES[e->out_t].max,
@@ -164,7 +162,7 @@ ELEMENT_FAULT(use_channel_0)
 
 ELEMENT_FAULT(use_axis_before_last)
 {
-    const Shape *shape = &e->worker->op->in[INPUT]->shape;
+    const Shape *shape = &e->worker->op->in[RESCALE_INPUT]->shape;
     const Dim *last = &shape->dims[shape->rank - 1];
     const Terms t = terms_in_channel(e, value1, e->worker->position / last[0] % last[-1]);
     return rescale(&t);
@@ -214,12 +212,12 @@ static bool is_per_channel(const Node *node)
 
 static bool has_another_axis(const Node *node)
 {
-    return is_per_channel(node) && node->inputs.items[INPUT]->tensor.shape.rank > 1;
+    return is_per_channel(node) && node->inputs.items[RESCALE_INPUT]->tensor.shape.rank > 1;
 }
 
 static bool takes_int48(const Node *node)
 {
-    return node_input_type(node, INPUT) == DTYPE_INT48;
+    return node_input_type(node, RESCALE_INPUT) == DTYPE_INT48;
 }
 
 static const Op RESCALE[] = {OP_RESCALE, OP_UNKNOWN};

@@ -126,11 +126,6 @@ static bool is_nearest(const Node *node)
     return node->attributes.mode == RESIZE_NEAREST;
 }
 
-static bool gives_int48(const Node *node)
-{
-    return node_output_type(node) == DTYPE_INT48;
-}
-
 const Fault RESIZE_FAULTS[] = {
     {"resize-division-truncates", "a negative coordinate divided towards zero instead of downwards",
      FAULT_OPS(OP_RESIZE), .applies = is_bilinear, .compute = truncate_coordinates},

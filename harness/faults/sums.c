@@ -35,11 +35,6 @@ static bool takes_int8_pairs(const Node *node)
     return takes_int8(node) && node_input_type(node, 1) == DTYPE_INT8;
 }
 
-static bool gives_int48(const Node *node)
-{
-    return node_output_type(node) == DTYPE_INT48;
-}
-
 /* vpmaddubsw takes unsigned inputs, so they are shifted by 128; the corrections are exact. */
 static int64_t sum_of_saturated_pairs(const Terms *terms)
 {

@@ -26,11 +26,6 @@ ELEMENT_FAULT(take_signed_fraction)
     return interpolate(e, value1.i, value1.i % 128, 512);
 }
 
-static bool takes_int8(const Node *node)
-{
-    return node_input_type(node, 0) == DTYPE_INT8;
-}
-
 static bool takes_int16(const Node *node)
 {
     return node_input_type(node, 0) == DTYPE_INT16;

@@ -7,11 +7,6 @@
 #define BIASED_OPS CONVOLUTION_OPS, OP_FULLY_CONNECTED
 #define DOT_PRODUCT_OPS BIASED_OPS, OP_MATMUL
 
-static inline bool takes_int8(const Node *node)
-{
-    return node_input_type(node, 0) == DTYPE_INT8;
-}
-
 typedef enum {
     TAP_INPUT,
     TAP_PADDING,

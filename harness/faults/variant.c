@@ -57,6 +57,21 @@ bool compute_with_input(const Operation *op, size_t index, const Tensor *input)
     return compute_correctly(&altered.op);
 }
 
+void repeat_elements(Tensor *to, const Tensor *from, Dim count)
+{
+    for (Dim i = 0, total = tensor_count(to); i < total; i += count)
+        memcpy(element_at(to, i), from->data,
+               (size_t)min_dim(count, total - i) * dtype_size(to->type));
+}
+
+Tensor *first_batch_repeated(const Operation *op, const Tensor *tensor)
+{
+    Tensor *repeated = scratch_tensor(op, tensor->type, &tensor->shape);
+    if (repeated)
+        repeat_elements(repeated, tensor, tensor_count(tensor) / tensor->shape.dims[0]);
+    return repeated;
+}
+
 bool takes_floats(const Node *node)
 {
     return node->inputs.count > 0 && dtype_is_float(node_input_type(node, 0));
@@ -65,4 +80,19 @@ bool takes_floats(const Node *node)
 bool takes_integers(const Node *node)
 {
     return node->inputs.count > 0 && !takes_floats(node);
+}
+
+bool takes_int8(const Node *node)
+{
+    return node_input_type(node, 0) == DTYPE_INT8;
+}
+
+bool gives_int48(const Node *node)
+{
+    return node_output_type(node) == DTYPE_INT48;
+}
+
+bool has_batches(const Node *node)
+{
+    return node->inputs.items[0]->tensor.shape.dims[0] > 1;
 }

@@ -37,6 +37,15 @@ static inline DType node_output_type(const Node *node)
     return node->outputs.items[0]->tensor.type;
 }
 
-/* For Fault.applies, by the type of the first input. */
+/* Fills `to` with copies of the first `count` elements of `from`. */
+void repeat_elements(Tensor *to, const Tensor *from, Dim count);
+
+/* A scratch tensor in which every batch is the first, or NULL on failure. */
+Tensor *first_batch_repeated(const Operation *op, const Tensor *tensor);
+
+/* For Fault.applies, by the first input or the result. */
 bool takes_floats(const Node *node);
 bool takes_integers(const Node *node);
+bool takes_int8(const Node *node);
+bool gives_int48(const Node *node);
+bool has_batches(const Node *node);

@@ -223,18 +223,9 @@ static bool pad_kernel_with_zero(const Operation *op)
     return compute_wrapping_with_input(op, 1, padded);
 }
 
-static bool has_batches(const Node *node)
-{
-    return node->inputs.items[0]->tensor.shape.dims[0] > 1;
-}
-
 static bool reuse_first_batch(const Operation *op)
 {
-    const Tensor *b = op->in[1];
-    Tensor *repeated = scratch_tensor(op, b->type, &b->shape);
-    for (Dim i = 0, count = tensor_count(b); repeated && i < count; i++)
-        copy_element(repeated, i, b, i % (count / b->shape.dims[0]));
-    return compute_wrapping_with_input(op, 1, repeated);
+    return compute_wrapping_with_input(op, 1, first_batch_repeated(op, op->in[1]));
 }
 
 static bool transpose_b(const Operation *op)
