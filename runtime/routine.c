@@ -19,7 +19,7 @@ static bool lower_group(Compiler *compiler, Group group)
     compiler->group = (Group){group.items + group.count - 1, 1, 1};
     const bool checked = !last->has_run_time_parameters || lower_parameter_check(compiler, last);
     compiler->group = group;
-    if (checked && lowerer_of(first->op)(compiler, first))
+    if (checked && lowerer_of(first)(compiler, first))
         return true;
     node_locate(compiler->program->graph, first, compiler->error);
     return false;

@@ -266,10 +266,10 @@ static bool find_ramp(const Chain *chain, const Node *node, const Stage *general
         return true;
     }
     return node->op == OP_RESCALE && from != DTYPE_INT48 &&
-           is_scalar(node, 1, input_type(node, 1), &scalar) &&
-           is_scalar(node, 2, input_type(node, 2), &shift) &&
-           is_scalar(node, 3, from, &setting.parameters[0]) &&
-           is_scalar(node, 4, to, &setting.parameters[1]) &&
+           is_scalar(node, RESCALE_MULTIPLIER, input_type(node, RESCALE_MULTIPLIER), &scalar) &&
+           is_scalar(node, RESCALE_SHIFT, input_type(node, RESCALE_SHIFT), &shift) &&
+           is_scalar(node, RESCALE_INPUT_ZP, from, &setting.parameters[0]) &&
+           is_scalar(node, RESCALE_OUTPUT_ZP, to, &setting.parameters[1]) &&
            ramp_for_rescale(chain, operand, &setting, scalar, shift, ramp);
 }
 

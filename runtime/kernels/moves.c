@@ -53,22 +53,17 @@ INLINE void transpose_square(uint8_t *to, Dim to_pitch, const uint8_t *from, Dim
         memcpy(to + i * to_pitch, &rows[i], ROW_BYTES);
 }
 
-INLINE Dim at_most(Dim value, Dim limit)
-{
-    return value < limit ? value : limit;
-}
-
 /* Each side is at least that of a square. The last square overlaps the one before it. */
 INLINE void transpose(uint8_t *to, const uint8_t *from, Stride rows, Stride columns, Dim size)
 {
     const Dim side = ROW_BYTES / size, to_pitch = rows.to * size, from_pitch = columns.from * size;
     for (Dim across = 0; across < columns.size; across += side) {
-        const Dim column = at_most(across, columns.size - side);
-        const Dim ahead = at_most(column + PREFETCHED_RUNS, columns.size - side);
+        const Dim column = min_dim(across, columns.size - side);
+        const Dim ahead = min_dim(column + PREFETCHED_RUNS, columns.size - side);
         for (Dim down = 0; down < rows.size; down += side) {
             for (Dim i = 0; down * size % CACHE_LINE == 0 && i < side; i++)
                 __builtin_prefetch(from + (ahead + i) * from_pitch + down * size, 0, 2);
-            const Dim row = at_most(down, rows.size - side);
+            const Dim row = min_dim(down, rows.size - side);
             transpose_square(to + row * to_pitch + column * size, to_pitch,
                              from + column * from_pitch + row * size, from_pitch, size);
         }

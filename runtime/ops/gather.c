@@ -74,8 +74,6 @@ static bool emit_indexed(Compiler *compiler, const Node *node, const Value *inde
 
 bool lower_gather(Compiler *compiler, const Node *node)
 {
-    if (lowers_to_chain(node))
-        return lower_elementwise(compiler, node);
     return emit_indexed(compiler, node, node->inputs.items[0], node->outputs.items[0]);
 }
 

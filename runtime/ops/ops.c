@@ -54,7 +54,7 @@ bool lowers_to_dot(Op op)
            lowerer == lower_transpose_conv2d || lowerer == lower_matmul;
 }
 
-NodeLowerer *lowerer_of(Op op)
+NodeLowerer *lowerer_of(const Node *node)
 {
-    return op_is_elementwise(op) ? lower_elementwise : LOWERERS[op];
+    return lowers_to_chain(node) ? lower_elementwise : LOWERERS[node->op];
 }

@@ -6,7 +6,7 @@
 typedef bool NodeLowerer(Compiler *compiler, const Node *node);
 
 /* NULL for an operator that only declares something: a constant or a variable. */
-NodeLowerer *lowerer_of(Op op);
+NodeLowerer *lowerer_of(const Node *node);
 
 bool lowers_to_chain(const Node *node);
 bool lowers_to_dot(Op op);

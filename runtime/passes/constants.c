@@ -106,5 +106,5 @@ bool fold_constants(Draft *draft, size_t *fired)
                 tensor_free(&node->outputs.items[k]->tensor);
         }
     }
-    return make_tables(draft, fired);
+    return true;
 }

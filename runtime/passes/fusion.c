@@ -63,8 +63,6 @@ static bool choose(Draft *draft, Fusion *own, Fusion **chosen, Readers *values, 
 
 bool fuse_chains(Draft *draft, size_t *fired)
 {
-    if (!fuse_widening(draft, fired))
-        return false;
     const size_t count = draft->nodes.count;
     Fusion *own = arena_allocate(draft->arena, count, sizeof *own, draft->error);
     Fusion **chosen = arena_allocate(draft->arena, count, sizeof(Fusion *), draft->error);

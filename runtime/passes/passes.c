@@ -6,14 +6,14 @@
 
 static const struct {
     const char *name;
-    Rewrite *rewrite;
+    Rewrite *rewrites[2];
 } PASSES[PASS_COUNT] = {
-    [PASS_TRANSPOSES] = {"transposes", cancel_transposes},
-    [PASS_DEAD_CODE] = {"dead-code", remove_dead_code},
-    [PASS_CONSTANTS] = {"constants", fold_constants},
-    [PASS_VIEWS] = {"views", make_views},
-    [PASS_FUSION] = {"fusion", fuse_chains},
-    [PASS_REUSE] = {"reuse", NULL}, /* works on buffers, after lowering */
+    [PASS_TRANSPOSES] = {"transposes", {cancel_transposes}},
+    [PASS_DEAD_CODE] = {"dead-code", {remove_dead_code}},
+    [PASS_CONSTANTS] = {"constants", {fold_constants, make_tables}},
+    [PASS_VIEWS] = {"views", {make_views}},
+    [PASS_FUSION] = {"fusion", {fuse_widening, fuse_chains}},
+    [PASS_REUSE] = {"reuse", {NULL}}, /* works on buffers, after lowering */
 };
 
 const char *pass_name(Pass pass)
@@ -100,7 +100,7 @@ static bool copy_block(Draft *draft, const Block *block)
     }
     for (size_t i = 0; i < block->nodes.count; i++) {
         const Node *node = block->nodes.items[i];
-        if (lowerer_of(node->op) && !copy_node(draft, copies, node))
+        if (lowerer_of(node) && !copy_node(draft, copies, node))
             return false;
     }
     draft->inputs = block->inputs;
@@ -122,11 +122,13 @@ bool draft_prepare(Draft *draft, const Block *block)
     if (!copy_block(draft, block))
         return false;
     for (Pass pass = 0; pass < PASS_COUNT; pass++) {
-        if (!PASSES[pass].rewrite || !pass_is_on(draft->program, pass))
+        if (!pass_is_on(draft->program, pass))
             continue;
-        if (!PASSES[pass].rewrite(draft, &draft->program->summary.fired[pass]))
-            return false;
-        close_up(draft);
+        for (size_t i = 0; i < COUNT_OF(PASSES[pass].rewrites) && PASSES[pass].rewrites[i]; i++) {
+            if (!PASSES[pass].rewrites[i](draft, &draft->program->summary.fired[pass]))
+                return false;
+            close_up(draft);
+        }
     }
     return true;
 }

@@ -10,13 +10,8 @@ bool draft_prepare(Draft *draft, const Block *block);
 /* Adds the number of operators that it changed to `fired`. A node that it makes NULL is dropped. */
 typedef bool Rewrite(Draft *draft, size_t *fired);
 
-Rewrite cancel_transposes, remove_dead_code, fold_constants, make_views, fuse_chains;
-
-/* The first part of fuse_chains. It closes up the nodes itself. */
-Rewrite fuse_widening;
-
-/* The last part of fold_constants, which may have left nodes NULL. */
-Rewrite make_tables;
+Rewrite cancel_transposes, remove_dead_code, fold_constants, make_tables, make_views, fuse_widening,
+    fuse_chains;
 
 /* Compiles and runs `alone`, a draft without inputs. Its results become the data of `outputs`,
  * which lasts as long as `draft`. */

@@ -132,13 +132,11 @@ bool make_tables(Draft *draft, size_t *fired)
         return false;
     Node **nodes = draft->nodes.items;
     for (size_t i = 0; i < draft->nodes.count; i++)
-        if (nodes[i] && nodes[i]->outputs.count == 1)
+        if (nodes[i]->outputs.count == 1)
             formulas[nodes[i]->outputs.items[0]->index] = formula_of(nodes[i], formulas);
 
     need(formulas, &draft->outputs);
     for (size_t i = draft->nodes.count; i-- > 0;) {
-        if (!nodes[i])
-            continue;
         const Formula formula = nodes[i]->outputs.count == 1
                                     ? formulas[nodes[i]->outputs.items[0]->index]
                                     : (Formula){0};

@@ -67,14 +67,13 @@ bool fuse_widening(Draft *draft, size_t *fired)
     if (!values)
         return false;
     note_readers(draft, values);
-    size_t kept = 0;
     for (size_t i = 0; i < draft->nodes.count; i++) {
         Node *node = draft->nodes.items[i];
         narrow_operands(node, values);
-        if (narrow_result(node, values))
-            draft->nodes.items[kept++] = node;
+        if (!narrow_result(node, values)) {
+            draft->nodes.items[i] = NULL;
+            ++*fired;
+        }
     }
-    *fired += draft->nodes.count - kept;
-    draft->nodes.count = kept;
     return true;
 }
