@@ -75,6 +75,11 @@ bool asks_for_help(const char *word);
      read_flag, INTO(choices.integer_only)}
 #define SUITE_SEED_OPTION \
     {"--seed", "N", "for generated data (default: a suite's own, or 0)", read_seed, INTO(seed)}
+#define SUITE_VERSION_OPTION \
+    {"--tosa-version", "V", "of a suite's cases: 0.60, 0.70, 0.80 or 1.0 (default: its own)", \
+     read_version, INTO(version)}
+#define THREADS_OPTION \
+    {"--threads", "N", "threads to use (default: one for each CPU)", read_count, INTO(threads)}
 #define SELECTION_OPTIONS \
     {"--filter", "GLOB", "only cases whose id, or a part between slashes, matches", read_text, \
      INTO(filter), INCIDENTAL}, \

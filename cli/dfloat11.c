@@ -8,10 +8,6 @@
         "--shapes", "PATH", "names and shapes: JSON, YAML, or the original safetensors", \
             read_text, INTO(choices.shapes)                                              \
     }
-#define THREADS_OPTION                                                                            \
-    {                                                                                             \
-        "--threads", "N", "threads to use (default: one for each CPU)", read_count, INTO(threads) \
-    }
 
 static const Option DECODE_OPTIONS[] = {
     SHAPES_OPTION,

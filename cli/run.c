@@ -7,7 +7,7 @@ static const Option OPTIONS[] = {
     {"--output-dir", "DIR", "where outputs go (default: the current folder)", read_text,
      INTO(output_folder)},
     {"--backend", "B", "what runs the graph (default: ref)", read_text, INTO(backend)},
-    {"--threads", "N", "threads to use (default: one for each CPU)", read_count, INTO(threads)},
+    THREADS_OPTION,
     LEVEL_OPTION,
     INPUT_OPTION,
     INPUT_SHAPE_OPTION,
