@@ -7,7 +7,7 @@
 
 enum { LONGEST_WORD = 63 };
 
-static size_t min_dim(size_t a, size_t b)
+static size_t smaller(size_t a, size_t b)
 {
     return a < b ? a : b;
 }
@@ -25,9 +25,9 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
         for (size_t j = 1; j <= b_length; j++) {
             const bool differ =
                 tolower((unsigned char)a[i - 1]) != tolower((unsigned char)b[j - 1]);
-            row[j] = min_dim(above[j - 1] + differ, min_dim(above[j], row[j - 1]) + 1);
+            row[j] = smaller(above[j - 1] + differ, smaller(above[j], row[j - 1]) + 1);
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                row[j] = min_dim(row[j], two_above[j - 2] + 1);
+                row[j] = smaller(row[j], two_above[j - 2] + 1);
         }
     }
     return rows[a_length % 3][b_length];

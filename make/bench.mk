@@ -31,7 +31,7 @@ bench-networks: $(BUILD)/tosacheck $(BUILD)/bench | deps-python
 bench-growth: $(BUILD)/tosacheck | deps-python
 	@python3 bench/growth.py --program $<
 
-# So is libzstd.
+# libzstd is optional, like oneDNN.
 .PHONY: bench-dfloat11
 HAS_ZSTD = $(CC) $(CPPFLAGS) -E -include zstd.h -x c /dev/null >/dev/null 2>&1
 bench-dfloat11: bench/dfloat11/main.c $(LIBRARY)
