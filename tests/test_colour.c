@@ -16,7 +16,6 @@ static void set_up(void)
     clamp_case("wrong.json5", (ClampCase){.golden = "[0, 0, 0, 0, 0, 0]"});
     unsetenv("NO_COLOR");
     setenv("TERM", "xterm", true);
-    setenv("PROGRAM", program, true);
 }
 
 /* What a shell's command writes to the terminal $SCREEN. */
@@ -34,8 +33,8 @@ static const char *shown_by(const char *command)
     return shown;
 }
 
-#define FAILING_TEST "\"$PROGRAM\" test good.json5 wrong.json5 --backend ref"
-#define BAD_USAGE "\"$PROGRAM\" rnu"
+#define FAILING_TEST "\"$TOSACHECK\" test good.json5 wrong.json5 --backend ref"
+#define BAD_USAGE "\"$TOSACHECK\" rnu"
 
 START_TEST(verdicts_are_coloured_but_reports_are_not)
 {

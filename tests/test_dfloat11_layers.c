@@ -11,6 +11,7 @@
 #include "harness/cases/file_stream.h"
 #include "harness/judge.h"
 #include "ref/dfloat11.h"
+#include "tests/support/clamp_case.h"
 #include "tests/support/program.h"
 #include "tests/support/testing.h"
 
@@ -68,11 +69,6 @@ static void set_up(void)
     char command[2 * PATH_MAX];
     snprintf(command, sizeof command, "ln -sfn '%s' generator", generator);
     shell(command);
-}
-
-static void assert_has(const char *text, const char *part)
-{
-    ck_assert_msg(strstr(text, part), "no \"%s\" in: %s", part, text);
 }
 
 /* What each layer computes */
@@ -260,7 +256,7 @@ START_TEST(a_backends_own_decoder_is_compared)
     start_layer(&judge, "conv", NULL);
     const Finding finding = judge_backend(&judge, &backend);
     ck_assert_int_eq(finding.verdict, VERDICT_WRONG);
-    assert_has(finding.message, "weight 2 of 'conv.bias'");
+    ASSERT_CONTAINS(finding.message, "weight 2 of 'conv.bias'");
     judge_release(&judge);
 }
 END_TEST
@@ -270,8 +266,8 @@ END_TEST
 START_TEST(each_layer_is_a_case)
 {
     succeed("test " MODEL " --backend native --json report.json");
-    assert_has(out, "5 passed, 0 failed, 0 skipped");
-    assert_has(out, "in no layer (2): 'empty', 'norm.weight'");
+    ASSERT_CONTAINS(out, "5 passed, 0 failed, 0 skipped");
+    ASSERT_CONTAINS(out, "in no layer (2): 'empty', 'norm.weight'");
     shell("grep -q 'model/embed_tokens' report.json");
     succeed("gen " MODEL " --output-dir vectors");
     shell("test -f vectors/model/wide/desc.json -a -f vectors/model/a%2F..%2Fline/desc.json");
@@ -283,9 +279,9 @@ START_TEST(one_graph_holds_all_layers_or_the_chosen_one)
 {
     succeed("convert " MODEL " --output all.tosa");
     succeed("inspect all.tosa --level 8k");
-    assert_has(out, "conv.input");
-    assert_has(out, "fc.output");
-    assert_has(out, "EXT-BF16");
+    ASSERT_CONTAINS(out, "conv.input");
+    ASSERT_CONTAINS(out, "fc.output");
+    ASSERT_CONTAINS(out, "EXT-BF16");
     succeed("run all.tosa --output-dir out/all");
     succeed("run " MODEL " --function conv --input-shape conv.input=2x9x9x4 --output-dir out/one");
     Shape shape;
@@ -298,10 +294,10 @@ END_TEST
 START_TEST(bound_weights_become_constants)
 {
     succeed("test generator --backend ref --backend native");
-    assert_has(out, "4 passed, 0 failed, 0 skipped");
+    ASSERT_CONTAINS(out, "4 passed, 0 failed, 0 skipped");
     succeed("convert generator/network.mlir --weights generator/compressed/model --output a.tosa");
-    assert_has(out, "leave unbound (2): 'image', 'style'");
-    assert_has(out, "assumed to have their inputs' layouts");
+    ASSERT_CONTAINS(out, "leave unbound (2): 'image', 'style'");
+    ASSERT_CONTAINS(out, "assumed to have their inputs' layouts");
     succeed("convert generator/network.mlir --weights generator/compressed/model --output b.tosa "
             "--shapes generator/plain/weights.safetensors");
     ck_assert_ptr_null(strstr(out, "assumed"));
@@ -349,7 +345,7 @@ START_TEST(bad_input_is_refused)
 {
     scratch_file("file", REFUSALS[_i].file);
     ck_assert_int_eq(tosacheck(REFUSALS[_i].line), 3);
-    assert_has(err, REFUSALS[_i].text);
+    ASSERT_CONTAINS(err, REFUSALS[_i].text);
 }
 END_TEST
 

@@ -208,7 +208,6 @@ START_TEST(rounding_does_not_hide_a_pattern)
 static void set_up_runner(const char *condition, const char *trouble)
 {
     program_set_up();
-    setenv("TOSACHECK", program, 1);
     char script[256];
     snprintf(script, sizeof script,
              "if %s; then %s; fi; exec \"$TOSACHECK\" run \"$1\" --output-dir \"$2\"", condition,
@@ -250,7 +249,6 @@ START_TEST(a_hang_during_the_search_leaves_the_verdict)
     json_object *report = json_file("report.json");
     ck_assert_str_eq(report_verdicts(report), "npu=crash");
     ck_assert_str_eq(json_at(report, "/cases/0/explanation/where"), "");
-    json_object_put(report);
 }
 
 START_TEST(verify_names_a_cause_that_merge_keeps)
@@ -258,7 +256,6 @@ START_TEST(verify_names_a_cause_that_merge_keeps)
     char path[PATH_MAX];
     setenv("NET", realpath(CAFFE2_NET, path), 1);
     program_set_up();
-    setenv("TOSACHECK", program, 1);
     shell("\"$TOSACHECK\" gen \"$NET\" --output-dir v >/dev/null && "
           "\"${TOSACHECK%/*}/tests/planted\" v/*/desc.json r conv-pad-zero");
     ck_assert_int_eq(
@@ -271,8 +268,6 @@ START_TEST(verify_names_a_cause_that_merge_keeps)
     ASSERT_CONTAINS(json_at(after, "/cases/0/explanation"), "heat_map");
     ck_assert_str_eq(json_at(after, "/cases/0/explanation"),
                      json_at(before, "/cases/0/explanation"));
-    json_object_put(before);
-    json_object_put(after);
 }
 
 /* Random corruption */

@@ -50,8 +50,7 @@ static void set_up(void)
 
 static void expect_refusal(const char *line, const char *message)
 {
-    ck_assert_msg(tosacheck(line) == 3 && (strstr(err, message) || strstr(out, message)),
-                  "%s: no \"%s\" in: %.1000s%.1000s", line, message, out, err);
+    expect_exit(line, 3, message);
 }
 
 /* `line` is refused with the setting `low`, and succeeds with `high`. */

@@ -34,7 +34,6 @@ static void set_up(void)
 {
     program_set_up();
     shell("rm -rf 'my npu' npu temporary got && mkdir 'my npu' temporary && ln -s 'my npu' npu");
-    setenv("TOSACHECK", program, 1);
     setenv("TMPDIR", scratch_path("temporary"), 1);
     clamp_case("a.json5", (ClampCase){0});
     clamp_case("b.json5", (ClampCase){.input_name = "second"});

@@ -357,12 +357,14 @@ END_TEST
 START_TEST(the_program_is_killed)
 {
     const long count = rehearse(_i, MISHAP_KILL);
+    long kills = 0;
     for (long victim = count; victim > 0; victim -= stride(count)) {
         snprintf(occasion, sizeof occasion, "%s, kill %ld", command->line, victim);
         restore();
         const int status = run(MISHAP_KILL, victim, RLIM_INFINITY);
         if (status != KILLED) /* but a worker, whose backend seems to have crashed */
             continue;
+        kills++;
         expect_old_or_new(0);
         if (command->kind == VECTORS)
             expect_no_false_vectors();
@@ -371,6 +373,7 @@ START_TEST(the_program_is_killed)
                        !found.has_hidden,
                    "a second run does not finish the work");
     }
+    ck_assert_int_gt(kills, 0);
 }
 END_TEST
 

@@ -20,7 +20,6 @@
 static void set_up(void)
 {
     program_set_up();
-    setenv("TOSACHECK", program, 1);
     shell("rm -f loaded-by && cp \"${TOSACHECK%/*}/tests/plugins/faulty.so\" .");
     clamp_case("a.json5", (ClampCase){0});
     clamp_case("illegal.json5",

@@ -331,7 +331,6 @@ static const char NET[] = "func.func @main(%x: tensor<6x9xi32>) -> tensor<6x9xi3
 static void set_up_command(const char *script)
 {
     program_set_up();
-    setenv("TOSACHECK", program, 1);
     shell("rm -rf bug");
     scratch_file("net.mlir", NET);
     scratch_file("runner", script);

@@ -30,7 +30,7 @@ static void set_up(void)
 {
     char *cases = realpath("conformance/tests", NULL);
     program_set_up();
-    ck_assert(cases && setenv("CASES", cases, 1) == 0 && setenv("PROGRAM", program, 1) == 0);
+    ck_assert(cases && setenv("CASES", cases, 1) == 0);
     free(cases);
     shell("for name in " CAFFE2 " " MIL " " GENERATOR " clamp_int8.json5;"
           "do cp -r \"$CASES/$name\" .; done");
@@ -238,7 +238,7 @@ START_TEST(paths_may_have_spaces_and_any_letters)
     assert_shows("test names.json5 --backend npu.yaml", ONE_PASSED, "a name beyond ASCII");
     shell("d='my Prüfung, 模型' && mkdir \"$d\" && mv " CAFFE2 " " MIL " " GENERATOR
           " good.json5 npu.yaml suite.yaml \"$d\" && export TMPDIR=\"$PWD/$d\" &&"
-          "t=$PROGRAM && \"$t\" test \"$d\" --backend ref --json \"$d/a b.json\" | grep -q '^5 "
+          "t=$TOSACHECK && \"$t\" test \"$d\" --backend ref --json \"$d/a b.json\" | grep -q '^5 "
           "passed, 0 f' &&"
           "\"$t\" gen \"$d/suite.yaml\" --output-dir \"$d/v v\" >log &&"
           "\"$t\" test \"$d/v v\" --backend \"$d/npu.yaml\" | grep -q '^3 passed, 0 failed'");

@@ -21,6 +21,7 @@ void program_set_up(void)
     static char resolved[PATH_MAX];
     program = realpath(path ? path : "build/tosacheck", resolved);
     ck_assert_msg(program, "the program is not built");
+    ck_assert(setenv("TOSACHECK", program, 1) == 0);
     ck_assert(chdir(scratch_path(".")) == 0);
 }
 
